@@ -1,0 +1,1 @@
+"""A local-first voice agent for your own computer."""

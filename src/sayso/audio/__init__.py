@@ -1,0 +1,1 @@
+"""Sound devices, echo cancelling and audio files."""

@@ -1,0 +1,6 @@
+"""Validated settings: one TOML file, overridden by `SAYSO_` variables."""
+
+from sayso.config.loading import load
+from sayso.config.settings import Settings
+
+__all__ = ["Settings", "load"]

@@ -1,0 +1,7 @@
+"""Settings of MCP."""
+
+from sayso.config.section import Section
+
+
+class McpSettings(Section):
+    pass

@@ -1,0 +1,28 @@
+"""The whole config file."""
+
+from pydantic import Field
+
+from sayso.config.desktop import DesktopSettings
+from sayso.config.guard import GuardSettings
+from sayso.config.mcp import McpSettings
+from sayso.config.memory import MemorySettings
+from sayso.config.model import ModelSettings
+from sayso.config.router import RouterSettings
+from sayso.config.section import Section
+from sayso.config.voice import AudioSettings, EarSettings, MouthSettings
+from sayso.config.weather import WeatherSettings
+from sayso.core.language import system_language
+
+
+class Settings(Section):
+    language: str = Field(default_factory=system_language, description="A language code. Unset: the system's.")
+    audio: AudioSettings = Field(default_factory=AudioSettings)
+    ear: EarSettings = Field(default_factory=EarSettings)
+    mouth: MouthSettings = Field(default_factory=MouthSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    guard: GuardSettings = Field(default_factory=GuardSettings)
+    router: RouterSettings = Field(default_factory=RouterSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    desktop: DesktopSettings = Field(default_factory=DesktopSettings)
+    mcp: McpSettings = Field(default_factory=McpSettings)
+    weather: WeatherSettings = Field(default_factory=WeatherSettings)

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, events, folders, languages and the sample clock."""

@@ -1,0 +1,1 @@
+"""One small protocol per kind of model, and its adapters."""

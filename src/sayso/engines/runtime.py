@@ -1,0 +1,30 @@
+"""ONNX Runtime, set up so that several models can share a few cores."""
+
+import os
+from pathlib import Path
+
+import onnxruntime
+
+from sayso.core.errors import SaysoError
+
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+# Models of this size stop gaining from threads at about four.
+THREADS = min(4, os.cpu_count() or 1)
+
+Session = onnxruntime.InferenceSession
+
+
+def has_gpu() -> bool:
+    return CUDA in onnxruntime.get_available_providers()
+
+
+def open_session(model: Path, threads: int = THREADS, gpu: bool = False) -> Session:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Idle threads that spin take the cores from whichever model runs next.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return Session(model, options, providers=[CUDA, CPU] if gpu else [CPU])
+    except Exception as error:  # its errors share no narrower base
+        raise SaysoError(f"Cannot load the model {model}: {error}") from None

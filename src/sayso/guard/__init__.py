@@ -1,0 +1,1 @@
+"""Policy, approval, journal and audit: the one way to run a tool."""

@@ -1,0 +1,64 @@
+"""Opening Sayso's one database: private, shared between processes, and at the newest schema."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sayso.core import folders
+from sayso.core.errors import SaysoError
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+BUSY_TIMEOUT_S = 30
+
+
+def connect() -> sqlite3.Connection:
+    """A connection in autocommit mode, for use by one thread at a time."""
+    folders.made_home()
+    path = folders.database_file()
+    if not path.exists():
+        path.touch(mode=0o600)
+    connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
+    connection.row_factory = sqlite3.Row
+    try:
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        _migrate(connection)
+    except sqlite3.DatabaseError as error:
+        connection.close()
+        raise SaysoError(f"Cannot open the database {path}: {error}. It was left as it is.") from None
+    return connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    """Takes the write lock first, so that two processes wait for each other instead of failing."""
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    scripts = sorted(MIGRATIONS.glob("*.sql"))
+    if _version(connection) == len(scripts):
+        return
+    with transaction(connection):
+        if _version(connection) > len(scripts):
+            raise SaysoError(f"{folders.database_file()} was written by a newer Sayso. Upgrade to open it.")
+        for script in scripts[_version(connection) :]:
+            for statement in _statements(script):
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(scripts)}")
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _statements(script: Path) -> Iterator[str]:
+    # executescript() would commit first, and so give up the lock.
+    statement = ""
+    for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

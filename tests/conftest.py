@@ -1,0 +1,36 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Each test gets its own Sayso home, and none of the developer's settings."""
+    for name in [name for name in os.environ if name.startswith("SAYSO_")]:
+        monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("SAYSO_HOME", str(folder))
+    monkeypatch.setenv("SAYSO_LANGUAGE", "en")
+    return folder
+
+
+@pytest.fixture
+def sayso():
+    """Runs the real command. With --json, `.lines` holds the parsed output."""
+
+    def run(*words, stdin="", status=0):
+        command = [sys.executable, "-m", "sayso", *map(str, words)]
+        done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=280)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr + done.stdout
+        done.lines = [json.loads(line) for line in done.stdout.splitlines()] if "--json" in words else []
+        return done
+
+    return run
