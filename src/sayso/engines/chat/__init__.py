@@ -1,0 +1,1 @@
+"""Chat models: one protocol, and an adapter for each kind of server."""
