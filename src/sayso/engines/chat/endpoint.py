@@ -1,9 +1,13 @@
 """Where a model is served: what its address says about it, and which key may go there."""
 
 import ipaddress
+import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
+
+import httpx2
 
 from sayso.config.model import ModelChoice
 from sayso.core.errors import BadUsage
@@ -19,6 +23,8 @@ KEY_NAMES = {
     "api.groq.com": "GROQ_API_KEY",
     "api.mistral.ai": "MISTRAL_API_KEY",
 }
+WARM_TIMEOUT_S = 3
+KEEP_ALIVE_S = 300
 PRIVATE_SUFFIXES = (".local", ".lan", ".internal", ".home.arpa", ".ts.net")
 FAILURES: dict[int, Failure] = {
     401: "model_key",
@@ -38,20 +44,33 @@ class Endpoint:
     name: str | None
     timeout_s: float
     traits: Traits
+    label: str
     key: str | None = field(default=None, repr=False)
 
     @property
     def host(self) -> str:
         return urlsplit(self.url).hostname or ""
 
-    @property
-    def label(self) -> str:
-        return f"The model server at {urlsplit(self.url).netloc.rpartition('@')[2]}"
+    def connect(self) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(
+            timeout=httpx2.Timeout(None, connect=5),
+            limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S),
+            trust_env=not is_private(self.host),  # a proxy must not see what is meant for this network
+        )
 
     def failure(self, kind: Failure, what: str) -> ChatFailed:
         # Some servers quote the key that they refuse.
         what = what.replace(self.key, "[key]") if self.key else what
         return ChatFailed(kind, f"{self.label} {' '.join(what.split())[:500]}")
+
+    def unreachable(self, error: BaseException) -> ChatFailed:
+        return self.failure("model_down", f"cannot be reached: {str(error) or type(error).__name__}")
+
+    def cut_off(self, error: Exception | None = None) -> ChatFailed:
+        return self.failure("model_cut_off", f"was cut off in mid-answer. {error or ''}")
+
+    def garbled(self, error: Exception) -> ChatFailed:
+        return self.failure("model_failed", f"did not send a chat stream: {error}")
 
     def refusal(self, status: int, reason: str) -> ChatFailed:
         hint = ""
@@ -79,7 +98,15 @@ def endpoint(choice: ModelChoice) -> Endpoint:
     key = _key(choice.api_key_name or KEY_NAMES.get(host), host)
     if key and address.scheme == "http" and not is_private(host):
         raise BadUsage(f"The API key would cross the internet unencrypted. Use https://{host} in model.base_url.")
-    return Endpoint(url, choice.name, choice.timeout_s, Traits(paid=paid, leaves_machine=leaves), key)
+    label = f"The model server at {address.netloc.rpartition('@')[2]}"
+    return Endpoint(url, choice.name, choice.timeout_s, Traits(paid=paid, leaves_machine=leaves), label, key)
+
+
+def reason_in(body: str) -> str:
+    with suppress(ValueError, LookupError, TypeError):
+        error = json.loads(body)["error"]
+        return str(error["message"] if isinstance(error, dict) else error)
+    return body
 
 
 def is_loopback(host: str) -> bool:

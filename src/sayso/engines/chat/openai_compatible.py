@@ -15,7 +15,7 @@ from typing import Any
 import httpx2
 
 from sayso.engines.chat import streaming
-from sayso.engines.chat.endpoint import DEEPSEEK, OPENAI, Endpoint, is_private
+from sayso.engines.chat.endpoint import DEEPSEEK, OPENAI, WARM_TIMEOUT_S, Endpoint, reason_in
 from sayso.engines.chat.protocol import (
     MAX_TOKENS,
     Message,
@@ -28,12 +28,8 @@ from sayso.engines.chat.protocol import (
     Usage,
 )
 
-RETRIED = {429, 500, 503}
-RETRY_WAITS_S = (0.25, 1.0)
-LONGEST_RETRY_WAIT_S = 3
-WARM_TIMEOUT_S = 3
 DRAIN_TIMEOUT_S = 0.1
-KEEP_ALIVE_S = 300
+UNNAMED = "default"  # servers with one model take any name
 NO_THINKING: dict[str, dict[str, Any]] = {
     DEEPSEEK: {"thinking": {"type": "disabled"}},
     OPENAI: {"reasoning_effort": "none"},
@@ -43,20 +39,18 @@ NO_THINKING_ELSEWHERE = {"reasoning_effort": "none", "chat_template_kwargs": {"e
 
 
 class OpenAICompatible:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.name = endpoint.name or "default"
+    def __init__(self, endpoint: Endpoint, extra: dict[str, Any] | None = None) -> None:
+        self.name = endpoint.name or UNNAMED
         self.traits = endpoint.traits
         self._endpoint = endpoint
+        self._extra = extra or {}
         self._named = endpoint.name is not None
         self._url = httpx2.URL(f"{endpoint.url}/chat/completions")
         self._unknown_fields: set[str] = set()
         self._reconnecting: asyncio.Task[None] | None = None
-        self._http = httpx2.AsyncClient(
-            headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
-            timeout=httpx2.Timeout(None, connect=5),
-            limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S),
-            trust_env=not is_private(endpoint.host),  # a proxy must not see what is meant for this network
-        )
+        self._http = endpoint.connect()
+        if endpoint.key:
+            self._http.headers["Authorization"] = f"Bearer {endpoint.key}"
 
     async def warm(self, messages: Sequence[Message] = ()) -> None:
         # Whatever is wrong here, the first real request will name it.
@@ -65,7 +59,8 @@ class OpenAICompatible:
                 listing = await self._http.get(f"{self._endpoint.url}/models")
             if not self._named:
                 self._named = listing.status_code != 503
-                self.name = [model["id"] for model in listing.json()["data"] if "embed" not in model["id"]][0]  # noqa: RUF015
+                names = (model["id"] for model in listing.json()["data"])
+                self.name = next((name for name in names if "embed" not in name), UNNAMED)
 
     def stream(
         self,
@@ -101,39 +96,35 @@ class OpenAICompatible:
                 self._reconnecting = asyncio.create_task(self.warm())
             raise
         except (ValueError, LookupError, TypeError, AttributeError, httpx2.SSEError, httpx2.DecodingError) as error:
-            raise self._endpoint.failure("model_failed", f"did not send a chat stream: {error}") from None
+            raise self._endpoint.garbled(error) from None
         except httpx2.HTTPError as error:
-            raise self._endpoint.failure("model_cut_off", f"was cut off in mid-answer: {_cause(error)}") from None
+            raise self._endpoint.cut_off(error) from None
 
     async def _post(self, body: dict[str, Any], optional: dict[str, Any]) -> httpx2.Response:
         """The open stream, after retrying what may pass and leaving out optional fields that the server refuses."""
-        waits = list(RETRY_WAITS_S)
+        retries = streaming.Retries()
         while True:
             fields = {name: value for name, value in optional.items() if name not in self._unknown_fields}
             # ASCII escapes carry even a file name that is not UTF-8.
-            content = json.dumps({"model": self.name, "stream": True, **body, **fields})
+            content = json.dumps({"model": self.name, "stream": True, **body, **fields, **self._extra})
             request = self._http.build_request(
                 "POST", self._url, content=content, headers={"Content-Type": "application/json"}
             )
             try:
                 response = await self._http.send(request, stream=True)
             except httpx2.HTTPError as error:
-                # The server may have closed an idle connection just as it was used.
-                if isinstance(error, httpx2.RemoteProtocolError | httpx2.ReadError | httpx2.WriteError) and waits:
-                    waits.clear()
+                if retries.reconnect(error):
                     continue
-                raise self._endpoint.failure("model_down", f"cannot be reached: {_cause(error)}") from None
+                raise self._endpoint.unreachable(error) from None
             if response.is_success:
                 return response
             await response.aread()
-            status, reason = response.status_code, _reason(response.text)
+            status, reason = response.status_code, reason_in(response.text)
             if status in (400, 422) and (refused := {name for name in fields if name in response.text}):
                 self._unknown_fields |= refused
             elif status in (400, 422, 500) and "tools" in body and "tool" in reason.lower():
                 raise ToolsRefused("model_failed", str(self._endpoint.refusal(status, reason)))
-            elif status in RETRIED and waits and (wait := _wait(response, waits.pop(0))) <= LONGEST_RETRY_WAIT_S:
-                await asyncio.sleep(wait)
-            else:
+            elif not await retries.wait(response):
                 raise self._endpoint.refusal(status, reason)
 
     async def _read(self, response: httpx2.Response) -> AsyncGenerator[Piece, None]:
@@ -149,17 +140,17 @@ class OpenAICompatible:
                 break
             chunk = json.loads(event.data or "{}")
             if chunk.get("error"):
-                raise self._endpoint.failure("model_failed", f"failed in mid-answer: {_reason(event.data)}")
+                raise self._endpoint.failure("model_failed", f"failed in mid-answer: {reason_in(event.data)}")
             usage = chunk.get("usage") or usage
             for choice in chunk.get("choices") or ():
                 delta = choice.get("delta") or {}
                 finished |= bool(choice.get("finish_reason"))
                 for part in delta.get("tool_calls") or ():
                     _extend(calls, part)
-                if any(value for field, value in delta.items() if field != "role"):
+                if "prompt_progress" in chunk or any(value for field, value in delta.items() if field != "role"):
                     yield Text(delta.get("content") or delta.get("refusal") or "")
         if not finished:
-            raise self._endpoint.failure("model_cut_off", "was cut off in mid-answer: the stream ended early.")
+            raise self._endpoint.cut_off()
         for call in calls.values():
             yield call
         if usage:
@@ -174,21 +165,3 @@ def _extend(calls: dict[object, ToolCall], part: dict[str, Any]) -> None:
     arguments = function.get("arguments") or ""
     arguments = arguments if isinstance(arguments, str) else json.dumps(arguments)
     calls[index] = ToolCall(call.id, call.name or function.get("name") or "", call.arguments + arguments)
-
-
-def _reason(body: str) -> str:
-    with suppress(ValueError, LookupError, TypeError):
-        error = json.loads(body)["error"]
-        return str(error["message"] if isinstance(error, dict) else error)
-    return body
-
-
-def _wait(response: httpx2.Response, usual_s: float) -> float:
-    try:
-        return float(response.headers["Retry-After"])
-    except (KeyError, ValueError):
-        return usual_s
-
-
-def _cause(error: BaseException) -> str:
-    return str(error) or type(error).__name__
