@@ -1,0 +1,196 @@
+"""Carrying out a plan's file steps: prepare a batch in the trash, journal it, then rename it into place."""
+
+# ruff: noqa: PTH
+import errno
+import os
+import shutil
+import time
+from collections import deque
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from sayso.core.errors import Denied, SaysoError
+from sayso.guard import copying, disk, records
+from sayso.guard.context import Context
+from sayso.guard.journal import Conflict, Entry, Journal
+from sayso.guard.outcomes import LISTED_STEPS, plural
+from sayso.guard.plan import Convert, Copy, MakeFolder, Move, Plan, Stamp, Step, Trash, Write, count, describe
+from sayso.guard.tool import Result, Tool
+from sayso.guard.trash import TrashFolders
+
+# One flush of the journal serves a batch. A small one is also quick to drop when the run is stopped.
+BATCH_STEPS = 500
+BATCH_S = 0.5
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+_PAST = {
+    "move": "moved {} item",
+    "copy": "copied {} item",
+    "write": "wrote {} file",
+    "convert": "converted {} file",
+    "trash": "put {} item in the trash",
+    "make_folder": "made {} folder",
+}
+
+
+def carry_out(plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -> Result:
+    records.keep_reserve()
+    execution = _Execution(plan, tool, journal, context)
+    try:
+        execution.run()
+    finally:
+        records.spend_reserve_if_full()
+        if not journal.has(context.run.id):
+            journal.remove_unused_trash(context.run.id)
+    counts, problems = count(execution.done), execution.problems
+    deeds = [
+        words.format(f"{number:,}").replace("item", "items", number > 1) + "s" * (number > 1 and "item" not in words)
+        for kind, words in _PAST.items()
+        if (number := counts.get(kind))
+    ]
+    summary = (", ".join(deeds) or "nothing was changed").capitalize() + "."
+    undone = len(plan.steps) - len(execution.done)
+    if undone:
+        summary += f" {plural(undone, 'step')} of {len(plan.steps):,} failed. {problems[-1]}"
+    facts = {**plan.facts, "counts": counts, "failed": undone, "problems": problems[-LISTED_STEPS:]}
+    return Result(summary, facts, "\n".join(problems[-LISTED_STEPS:-1]), ok=not undone)
+
+
+class _Execution:
+    def __init__(self, plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -> None:
+        self.done: list[Step] = []
+        self.problems: list[str] = []
+        self._pending = deque(plan.steps)
+        self._total = len(plan.steps)
+        self._tool, self._journal, self._context = tool, journal, context
+        self._trash = TrashFolders(context.run.id, context.policy, partial(journal.record_trash, context.run.id))
+        self._prepared: list[str] = []
+
+    def run(self) -> None:
+        while self._pending:
+            try:
+                self._commit(self._prepare_batch())
+            finally:
+                self._drop_unplaced()
+
+    def _prepare_batch(self) -> list[tuple[Step, list[Entry]]]:
+        batch: list[tuple[Step, list[Entry]]] = []
+        deadline = time.monotonic() + BATCH_S
+        while self._pending and len(batch) < BATCH_STEPS and time.monotonic() < deadline:
+            self._context.progress(self._total - len(self._pending), self._total, "Making the changes")
+            step = self._pending.popleft()
+            try:
+                batch.append((step, self._prepare(step)))
+            except Denied:
+                raise
+            except (Conflict, SaysoError, OSError) as error:
+                self._fail(step, error)
+                self._drop_unplaced(keep={entry.source for _, entries in batch for entry in entries})
+        return batch
+
+    def _commit(self, batch: list[tuple[Step, list[Entry]]]) -> None:
+        ids = iter(self._journal.record(self._context.run.id, [entry for _, entries in batch for entry in entries]))
+        not_made: list[int] = []
+        try:
+            for step, entries in batch:
+                self._context.check()
+                own = [next(ids) for _ in entries]
+                made: list[Entry] = []
+                try:
+                    _apply(step, entries, made)
+                    self.done.append(step)
+                except (Conflict, OSError) as error:
+                    self._fail(step, error)
+                not_made += own[len(made) :]
+        finally:
+            records.spend_reserve_if_full()
+            self._journal.forget([*not_made, *ids])
+
+    def _prepare(self, step: Step) -> list[Entry]:
+        """The renames that make the step. Nothing outside the trash changes yet."""
+        if isinstance(step, MakeFolder):
+            return [Entry("folder", "", step.target, Stamp(0, 0, 0))]
+        if isinstance(step, Trash):
+            return [self._removal(step.target, step.stamp)]
+        replaces = None if isinstance(step, Convert) else step.replaces
+        making_room = [self._removal(step.target, replaces)] if replaces else []
+        if not isinstance(step, Move):
+            return [*making_room, self._new_file(step)]
+        if self._trash.volume_of(step.source) != self._trash.volume_of(step.target):
+            return [*making_room, self._new_file(step), self._removal(step.source, step.stamp)]
+        if step.source.casefold() == step.target.casefold():
+            # Where case is ignored the two names are one, so go by way of a third.
+            away = self._removal(step.source, step.stamp)
+            return [*making_room, away, Entry("rename", away.target, step.target, step.stamp)]
+        return [*making_room, Entry("rename", step.source, step.target, step.stamp)]
+
+    def _removal(self, path: str, stamp: Stamp) -> Entry:
+        return Entry("rename", path, self._trash.place_for(path), stamp)
+
+    def _new_file(self, step: Move | Copy | Write | Convert) -> Entry:
+        draft = self._trash.place_for(step.target)
+        self._prepared.append(draft)
+        if isinstance(step, Write):
+            _write(step, draft)
+        else:
+            _expect(step.source, step.stamp)
+            if not isinstance(step, Convert):
+                displaces = isinstance(step, Move) or step.replaces is not None
+                copying.copy(step.source, draft, self._context.check, durable=displaces)
+            elif self._tool.convert:
+                self._tool.convert(step, draft, self._context)
+            _expect(step.source, step.stamp)
+        if (stamp := Stamp.at(draft)) is None:
+            raise Conflict(f"Nothing was produced for {step.target}.")
+        return Entry("create", draft, step.target, stamp)
+
+    def _fail(self, step: Step, error: Exception) -> None:
+        if isinstance(error, OSError):
+            self.problems.append(f"Could not {describe(step)}: {error.strerror}.")
+            if error.errno in _FULL:
+                self._pending.clear()
+        else:
+            self.problems.append(str(error))
+
+    def _drop_unplaced(self, keep: set[str] | None = None) -> None:
+        """Drafts are Sayso's own work, so these alone are deleted outright."""
+        for draft in self._prepared:
+            if draft not in (keep or ()) and os.path.lexists(draft):
+                shutil.rmtree(draft, ignore_errors=True)
+                with suppress(OSError):
+                    os.unlink(draft)
+        self._prepared = [draft for draft in self._prepared if draft in (keep or ())]
+
+
+def _apply(step: Step, entries: list[Entry], made: list[Entry]) -> None:
+    """All of a step or none of it. `made` holds the entries that stand at the end, even if it raises."""
+    if isinstance(step, MakeFolder):
+        with suppress(*[FileExistsError] if os.path.isdir(step.target) else []):
+            disk.make_folder(step.target, step.mode)
+            made += entries
+        return
+    try:
+        for entry in entries:
+            _expect(entry.source, entry.stamp)
+            disk.rename(entry.source, entry.target)
+            made.append(entry)
+    except (Conflict, OSError):
+        while made:
+            disk.rename(made[-1].target, made[-1].source)
+            made.pop()
+        raise
+
+
+def _expect(path: str, stamp: Stamp) -> None:
+    if Stamp.at(path) != stamp:
+        raise Conflict(f"{path} has changed since the plan was made, so it was left alone.")
+
+
+def _write(step: Write, draft: str) -> None:
+    with disk.create(draft, 0o666) as file:
+        file.write(step.text.encode("utf-8", "surrogateescape"))
+        file.flush()
+        os.fsync(file.fileno())
+    if step.replaces:
+        with suppress(PermissionError):  # FAT has no permissions.
+            shutil.copymode(step.target, draft)

@@ -1,0 +1,152 @@
+"""The journal, and undo.
+
+Every change to the user's files is a rename or a new folder. A new file is first written in the trash and then
+renamed into place; a removed or replaced one is renamed into the trash. So each change is atomic, its reverse is
+another rename, and reversing needs no free space.
+
+Entries are recorded before they are made and never marked as made: undo looks at the disk to see which were.
+That is why a crash at any point, even in undo, leaves nothing to repair.
+"""
+
+# ruff: noqa: PTH
+import errno
+import json
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from sayso.guard import disk
+from sayso.guard.plan import Stamp
+from sayso.guard.protected import TRASH_NAME
+from sayso.guard.records import Records
+
+PAGE = 2000
+
+
+class Entry(NamedTuple):
+    # "rename" moves one of the user's files. "create" puts one of Sayso's making in place.
+    kind: Literal["rename", "create", "folder"]
+    source: str
+    target: str
+    stamp: Stamp
+
+
+class Conflict(Exception):
+    """The disk is not as the plan or the journal expects, so the file is left alone."""
+
+
+class Journal:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    def record(self, run: str, entries: Sequence[Entry]) -> range:
+        """Returns the entries' ids."""
+        rows = [(run, e.kind, os.fsencode(e.source), os.fsencode(e.target), json.dumps(e.stamp)) for e in entries]
+        with self._records.writing(durable=True) as connection:
+            connection.executemany("INSERT INTO journal (run, kind, source, target, stamp) VALUES (?,?,?,?,?)", rows)
+            last = connection.execute("SELECT last_insert_rowid()").fetchone()[0]
+        return range(last + 1 - len(rows), last + 1)
+
+    def forget(self, ids: Sequence[int]) -> None:
+        for start in range(0, len(ids), PAGE):
+            with self._records.writing() as connection:
+                connection.executemany("DELETE FROM journal WHERE id = ?", zip(ids[start : start + PAGE]))
+
+    def has(self, run: str) -> bool:
+        return bool(self._records.read("SELECT 1 FROM journal WHERE run = ? LIMIT 1", [run]))
+
+    def last_run(self) -> str | None:
+        rows = self._records.read("SELECT run FROM journal WHERE NOT tried ORDER BY id DESC LIMIT 1")
+        return rows[0]["run"] if rows else None
+
+    def undo(self, run: str) -> tuple[int, list[str]]:
+        """Returns how many changes were reversed, and why others were not. Those stay, for another try."""
+        restored, left, settled, before = 0, [], [], 2**63 - 1
+        query = "SELECT * FROM journal WHERE run = ? AND id < ? ORDER BY id DESC LIMIT ?"
+        while rows := self._records.read(query, (run, before, PAGE)):
+            for row in rows:
+                source, target = os.fsdecode(row["source"]), os.fsdecode(row["target"])
+                try:
+                    restored += _reverse(Entry(row["kind"], source, target, Stamp(*json.loads(row["stamp"]))))
+                    settled.append(row["id"])
+                except Conflict as conflict:
+                    left.append(str(conflict))
+                except OSError as error:
+                    left.append(f"{target} could not be put back: {error.strerror}.")
+            before = rows[-1]["id"]
+        self.remove_unused_trash(run)
+        self.forget(settled)
+        self._records.write("UPDATE journal SET tried = 1 WHERE run = ?", [run])
+        return restored, left
+
+    def record_trash(self, run: str, folder: str) -> None:
+        self._records.write("INSERT INTO trash VALUES (?, ?, ?)", (os.fsencode(folder), run, time.time()))
+
+    def remove_unused_trash(self, run: str) -> None:
+        for row in self._records.read("SELECT folder FROM trash WHERE run = ?", [run]):
+            _remove_if_empty(os.fsdecode(row["folder"]))
+
+    def empty_trash(self, older_than_s: float) -> None:
+        """Deletes for good, and so ends undo for, the runs that last changed a file before then."""
+        old = "SELECT run FROM trash GROUP BY run HAVING max(created) < ?"
+        for row in self._records.read(f"SELECT * FROM trash WHERE run IN ({old})", [time.time() - older_than_s]):
+            self._records.write("DELETE FROM journal WHERE run = ?", [row["run"]])
+            folder = os.fsdecode(row["folder"])
+            if os.path.realpath(folder) == folder:
+                shutil.rmtree(folder, ignore_errors=True)
+                _remove_if_empty(folder)
+            # On a drive that is unplugged, it waits for another day.
+            if os.path.isdir(os.path.dirname(os.path.dirname(folder))) and not os.path.lexists(folder):
+                self._records.write("DELETE FROM trash WHERE folder = ?", [row["folder"]])
+
+
+def _remove_if_empty(trash: str) -> None:
+    for folder in (trash, os.path.dirname(trash)):
+        if folder == trash or os.path.basename(folder) == TRASH_NAME:
+            with suppress(OSError):
+                disk.remove_empty_folder(folder)
+
+
+def _reverse(entry: Entry) -> bool:
+    """False if there was nothing to reverse."""
+    kind, source, target, stamp = entry
+    if kind == "folder":
+        return _remove_made_folder(target)
+    at_source, at_target = Stamp.at(source), Stamp.at(target)
+    if at_source is not None and (at_source == stamp or at_target is None or kind == "create"):
+        return False
+    if at_target is None:
+        if kind == "create" and os.path.isdir(os.path.dirname(source)):
+            return False  # The user has removed it already, and the drive is there to show that.
+        raise Conflict(f"{target} is no longer there.")
+    # Some drives number their files anew at each mount. An edit goes back with a file that was only moved.
+    unchanged = (at_target.size, at_target.modified_ns) == (stamp.size, stamp.modified_ns)
+    if not (unchanged or (kind == "rename" and at_target.inode == stamp.inode)):
+        raise Conflict(f"{target} has changed since, so it stays.")
+    if at_source is not None:
+        raise Conflict(f"There is another file at {source} now, so the earlier one stays at {target}.")
+    _restore_folder(os.path.dirname(source), 0o700 if kind == "create" else 0o777)
+    disk.rename(target, source)
+    return True
+
+
+def _remove_made_folder(folder: str) -> bool:
+    try:
+        disk.remove_empty_folder(folder)
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        if error.errno in (errno.ENOTEMPTY, errno.EEXIST):
+            raise Conflict(f"{folder} is not empty, so it stays.") from None
+        raise
+    return True
+
+
+def _restore_folder(folder: str, mode: int) -> None:
+    """The user may have removed a folder that the run left empty."""
+    if not os.path.lexists(folder):
+        _restore_folder(os.path.dirname(folder), mode)
+        disk.make_folder(folder, mode)
