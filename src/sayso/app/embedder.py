@@ -1,10 +1,5 @@
-"""One loaded embedding model for each name, shared by the router, memory and tools."""
+"""The shared embedding models. The cache is in `engines`, where tools can reach it too."""
 
-import functools
+from sayso.engines.embedder import embedder
 
-from sayso.engines.embedder import BertEmbedder, Embedder
-
-
-@functools.cache
-def embedder(name: str) -> Embedder:
-    return BertEmbedder(name)
+__all__ = ["embedder"]

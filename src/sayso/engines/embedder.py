@@ -46,6 +46,12 @@ class BertEmbedder:
         return np.stack([model(text[:MAX_CHARACTERS]) for text in texts])
 
 
+@functools.cache
+def embedder(name: str) -> Embedder:
+    """One loaded model for each name, shared by the router, memory and tools."""
+    return BertEmbedder(name)
+
+
 def _load(name: str, threads: int) -> Callable[[str], Vectors]:
     from sayso.engines.runtime import open_session
 

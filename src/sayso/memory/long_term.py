@@ -1,0 +1,108 @@
+"""Long-term memory, as the rest of Sayso uses it."""
+
+import functools
+import time
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from datetime import date
+from pathlib import Path
+
+from sayso.config.memory import MemorySettings
+from sayso.config.settings import Settings
+from sayso.core import folders
+from sayso.core.errors import SaysoError
+from sayso.engines.embedder import Embedder, embedder
+from sayso.memory import indexer, recall, reminder
+from sayso.memory.archive import Archive, Stored
+from sayso.memory.echoes import with_echoes
+from sayso.memory.history import History
+from sayso.memory.meanings import Meanings
+from sayso.memory.question import understand
+from sayso.memory.turn import ASSISTANT, USER, Turn
+from sayso.memory.words import stem, words
+
+# After a question, the cores belong to its reply for this long.
+REPLY_S = 3.0
+
+
+class Memory:
+    """Safe to use from several threads, and alongside other processes."""
+
+    def __init__(self, settings: MemorySettings, language: str, embedder: Embedder) -> None:
+        self.private = settings.private
+        self.archive = Archive()
+        self.meanings = Meanings(self.archive, embedder)
+        self._window_tokens = settings.window_tokens
+        self._language = language
+        self._busy_until = 0.0
+
+    def history(self) -> History:
+        return History(self._window_tokens, self.archive.forgettings)
+
+    def warm_up(self) -> None:
+        """Loads the model, the calendar and the index, so that the first question does not."""
+        self.search("memory", 1)
+
+    def indexing(self) -> AbstractContextManager[None]:
+        """While this is open, the model is loaded and new turns are embedded in the background."""
+        return indexer.in_background(self.meanings, self.warm_up, lambda: time.monotonic() < self._busy_until)
+
+    def keep_exchange(self, said: str, reply: str, tools: Collection[str] = ()) -> None:
+        """A request to forget names the very thing that should not be stored."""
+        if "forget" not in tools:
+            self._keep(Turn(USER, said), Turn(ASSISTANT, reply))
+
+    def keep_line(self, speaker: str, text: str, meeting: str) -> None:
+        self._keep(Turn(speaker, text, meeting=meeting))
+
+    def add(self, turns: Sequence[Turn]) -> int:
+        """On disk when it returns. Counts those that were new."""
+        if self.private:
+            raise SaysoError("Private mode is on, so nothing is stored.")
+        return self.archive.add(turns)
+
+    def search(self, query: str, top: int) -> list[recall.Hit]:
+        question = understand(query, self._language, date.today(), self.archive, self.meanings)
+        return recall.search(question, top, self.archive, self.meanings)
+
+    def for_prompt(self, said: str, in_window: Collection[str] = ()) -> str:
+        """A few dated memories that bear on what was said, marked as data; or nothing."""
+        self._busy_until = time.monotonic() + REPLY_S
+        return reminder.reminder(reminder.choose(said, self.search(said, 10), in_window))
+
+    def latest(self) -> list[Stored]:
+        """What "forget that" means: the last thing that the user told Sayso."""
+        last = self.archive.where("speaker = ? AND meeting = '' ORDER BY id DESC LIMIT 1", USER)
+        return with_echoes(last, self.archive)
+
+    def named(self, name: str) -> list[Stored]:
+        return with_echoes(self.archive.where("name = ?", name), self.archive)
+
+    def about(self, topic: str) -> list[Stored]:
+        """Every turn that has all these words. If none has, those that are clearly about them."""
+        said = words(topic)
+        if 1 < len(said) <= 3:  # "my boss" is about "the boss" too
+            vectors = self.meanings.embed([topic, *said])
+            likeness = vectors[1:] @ vectors[0]
+            said = [
+                word for word, like in zip(said, likeness, strict=True) if len(word) > 3 or like >= likeness.max() / 2
+            ]
+        wanted = set(map(stem, said))
+        known = self.archive.words(wanted)
+        rows = self.archive.with_all(word.row for word in known.values()) if known and len(known) == len(wanted) else []
+        found = self.archive.among(rows) or [hit.stored for hit in self.search(topic, 5) if reminder.is_relevant(hit)]
+        return with_echoes(found, self.archive)
+
+    def _keep(self, *turns: Turn) -> None:
+        if not self.private:
+            self.archive.add([turn for turn in turns if turn.text.strip()])
+
+
+def open_memory(settings: Settings) -> Memory:
+    """One for the process, so that tools and the conversation share its index and its private mode."""
+    return _memory(folders.home(), settings.memory, settings.language)
+
+
+@functools.lru_cache(1)
+def _memory(_home: Path, settings: MemorySettings, language: str) -> Memory:
+    return Memory(settings, language, embedder(settings.model))

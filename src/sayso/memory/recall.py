@@ -1,0 +1,76 @@
+"""Searching long-term memory: a few candidates from the words and from the meaning, then one ranking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayso.memory.archive import Archive, Stored
+from sayso.memory.meanings import Meanings
+from sayso.memory.question import Question
+from sayso.memory.ranking import DAY_S, Candidates, match
+
+# Candidates from each source, and which of their neighbours come with them.
+SEEDS = 30
+AROUND = (-1, 0, 1, 2)
+# Two statements this alike are about the same thing.
+SAME_SUBJECT = 0.6
+
+
+@dataclass(frozen=True)
+class Hit:
+    stored: Stored
+    similarity: float
+    coverage: float
+    in_period: bool
+
+
+def search(question: Question, top: int, archive: Archive, meanings: Meanings) -> list[Hit]:
+    candidates = gather(question, max(SEEDS, top), archive, meanings)
+    if candidates is None:
+        return []
+    matched = match(question, candidates)
+    # Of equals, the newest. Corrections are looked for a little further down than was asked.
+    best = np.lexsort((-np.array([stored.at for stored in candidates.turns]), -matched.scores()))[
+        : max(top, 10)
+    ].tolist()
+
+    def corrects(later: int, first: int) -> bool:
+        new, old = candidates.turns[later], candidates.turns[first]
+        return bool(
+            (new.at, new.row) > (old.at, old.row)
+            and new.turn.speaker == old.turn.speaker
+            and not new.turn.asks
+            and candidates.vectors[later] @ candidates.vectors[first] > SAME_SUBJECT
+            and matched.coverage[later] > 0.9 * matched.coverage[first]
+        )
+
+    for place in range(min(len(best), 10)):
+        for other in range(place + 1, min(len(best), 10)):
+            if corrects(best[other], best[place]):
+                best.insert(place, best.pop(other))
+    return [
+        Hit(
+            candidates.turns[index],
+            float(matched.similarity[index]),
+            float(matched.coverage[index]),
+            matched.signals["date"][index] == 1,
+        )
+        for index in best[:top]
+    ]
+
+
+def gather(question: Question, seeds: int, archive: Archive, meanings: Meanings) -> Candidates | None:
+    if not question.word_rows:
+        return None
+    rows = archive.best_matches(question.known.values(), seeds)
+    rows += meanings.nearest(question.vector, seeds, [(start, end + 3 * DAY_S) for start, end in question.periods])
+    for period in question.periods:  # these may not be embedded yet
+        rows += [stored.row for stored in archive.during(*period, limit=5)]
+    turns = archive.among({row + step for row in rows for step in AROUND})
+    if not turns:
+        return None
+    width = len(question.vector)
+    # Word 0 stands for a turn that has none.
+    word_rows = np.unique(np.concatenate([np.zeros(1, np.int32), *(stored.words for stored in turns)]))
+    vectors = meanings.vectors("memory_turns", np.array([stored.row for stored in turns]), width)
+    return Candidates(turns, vectors, word_rows, meanings.vectors("memory_words", word_rows, width))

@@ -1,0 +1,66 @@
+"""Removes turns from memory, for good."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from sayso.core.errors import BadUsage, Denied
+from sayso.guard import Context, Params, Plan, Result, Tier, Tool
+from sayso.guard.outcomes import plural
+
+LISTED_TURNS = 50
+
+
+class Forget(Params):
+    about: str = Field("", max_length=2000, description="Some words, or a turn's id. Empty: the last thing said.")
+    everything: bool = Field(False, description="Forget all that is stored.")
+
+
+def plan(params: Forget, context: Context) -> Plan | Result:
+    from sayso.memory.long_term import open_memory
+
+    if context.caller.face == "mcp":
+        raise Denied("Only the user can make Sayso forget, by voice or with `sayso memory forget`.")
+    memory, about = open_memory(context.settings), params.about.strip()
+    if params.everything:
+        if about:
+            raise BadUsage("Say what to forget, or forget everything, but not both.")
+        count = memory.archive.count()
+        action = {"rows": [], "up_to": memory.archive.size()}
+        return Plan(f"Forget everything: {plural(count, 'turn')}.", facts={"turns": count}, action=action)
+    if memory.private and not about:
+        return Plan("Forget this private conversation.", facts={"turns": 0}, action={"rows": [], "up_to": 0})
+
+    found = (memory.named(about) or memory.about(about)) if about else memory.latest()
+    if not found:
+        return Result("Nothing like that is stored.", {"turns": 0}, ok=False)
+    lines = [stored.turn.line() for stored in found[:LISTED_TURNS]]
+    if len(found) > LISTED_TURNS:
+        lines.append(f"... and {len(found) - LISTED_TURNS:,} more")
+    return Plan(
+        f"Forget {plural(len(found), 'turn')}.",
+        facts={"turns": len(found), "text": found[0].turn.text[:200]},
+        detail="\n".join(lines),
+        action={"rows": [stored.row for stored in found], "up_to": 0},
+    )
+
+
+def perform(action: Mapping[str, Any], context: Context) -> Result:
+    from sayso.memory.erasing import erase
+    from sayso.memory.long_term import open_memory
+
+    count = erase(open_memory(context.settings).archive, action["rows"], action["up_to"])
+    return Result(f"Forgot {plural(count, 'turn')}.", {"turns": count})
+
+
+tool = Tool(
+    "forget",
+    "Remove something from memory for good, when the user asks.",
+    Forget,
+    plan,
+    tier=Tier.IRREVERSIBLE,
+    untrusted=True,
+    private=True,
+    perform=perform,
+)
