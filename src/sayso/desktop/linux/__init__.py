@@ -1,0 +1,1 @@
+"""The sound server, D-Bus, X11 and the Wayland portals."""

@@ -1,0 +1,1 @@
+"""Core Audio and Core Graphics, through ctypes."""

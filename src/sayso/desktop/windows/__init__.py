@@ -1,0 +1,1 @@
+"""Core Audio sessions, Terminal Services and hot keys, on 64-bit Windows."""
