@@ -52,7 +52,7 @@ class SoundServer:
 
     @property
     def env(self):
-        return os.environ | {"PULSE_SERVER": self.address}
+        return os.environ | {"PULSE_SERVER": self.address, "PIPEWIRE_RUNTIME_DIR": self._folder}
 
     def start(self):
         """Start the server, or start it again after `kill`, at the same address."""
