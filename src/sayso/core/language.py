@@ -5,40 +5,102 @@ import locale
 import os
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parents[1] / "languages"
+FALLBACK = "en"
+HAN = "\u3400-\u9fff"
+APPROVALS = ("yes", "confirm")
+LONGEST_ANSWER = 24  # words
+
+_WORD = re.compile(rf"[{HAN}]|\d+(?:[:.,]\d+)*|[^\W\d_{HAN}]+(?:'[^\W\d_{HAN}]+)?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
     code: str
     data: dict[str, Any]
 
+    @property
+    def locale(self) -> str:
+        """The locale of its messages, for the dates, numbers and units that go into them."""
+        return str(self.data["locale"])
+
     def say(self, message: str, **values: object) -> str:
         """One of Sayso's own spoken messages."""
-        return str(self.data["messages"][message]).format(**values)
+        from sayso.core.templates import Template  # every command imports this module, and few of them speak
+
+        return Template(self.locale).format(self.data["messages"][message], **values)
+
+    def words(self, text: str) -> list[str]:
+        """Without case, punctuation or variant letters. Each Chinese character counts as a word."""
+        return _WORD.findall(self.fold(unicodedata.normalize("NFKC", text).casefold()))
+
+    def fold(self, text: str) -> str:
+        """With one spelling for letters that have two, such as ё and е. The length stays the same."""
+        return text.translate(self._variants)
 
     def means(self, meaning: str, text: str) -> bool:
-        """Whether the whole of a short utterance is made of phrases from one list under `[words]`."""
-        phrases = "|".join(re.escape(_letters(phrase)) for phrase in self.data["words"][meaning])
-        return re.fullmatch(f"(?:{phrases}){{1,4}}", _letters(text)) is not None
+        """Whether the whole of a short utterance is made of phrases from one list under `[words]`, and courtesies."""
+        if meaning in APPROVALS and (re.search("[?？]", text) or self.means("no", text)):
+            return False
+        words = self.words(text)
+        return len(words) <= LONGEST_ANSWER and self._answer(meaning).fullmatch(" ".join(words) + " ") is not None
 
+    @functools.cache  # noqa: B019 (languages live as long as the process)
+    def pattern(self, name: str) -> re.Pattern[str]:
+        """One of the regular expressions under `[patterns]`. In it, MONTHS stands for any of `names.months`."""
+        source = self.data["patterns"][name].replace("\n", "")
+        source = re.sub("[A-Z]{4,}", lambda kind: "|".join(self.data["names"][kind[0].lower()].values()), source)
+        return re.compile(source, re.IGNORECASE)
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.casefold())
+    def has(self, pattern: str, text: str) -> bool:
+        return self.pattern(pattern).search(text) is not None
+
+    def named(self, kind: str, text: str) -> list[str]:
+        """The keys of the entries under `[names.KIND]` that `text` mentions."""
+        return [key for key, name in self.data["names"][kind].items() if re.search(name, text, re.IGNORECASE)]
+
+    @functools.cache  # noqa: B019
+    def _answer(self, meaning: str) -> re.Pattern[str]:
+        def any_of(phrases: list[str]) -> str:
+            # "all right" may be written "allright", but a phrase always ends where a word does.
+            return "(?:" + "|".join(" ?".join("".join(self.words(phrase))) + " " for phrase in phrases) + ")"
+
+        meant, courtesy = any_of(self.data["words"][meaning]), any_of(self.data["words"]["courtesy"])
+        return re.compile(f"{courtesy}{{0,2}}(?:{meant}{courtesy}{{0,2}}){{1,4}}")
+
+    @functools.cached_property
+    def _variants(self) -> dict[int, int]:
+        return {ord(variant): ord(usual) for variant, usual in f"’' {self.data.get('variants', '')}".split()}
 
 
 @functools.cache
 def language(code: str) -> Language:
     """A language with no data file of its own borrows English words and messages."""
-    path = FOLDER / f"{code}.toml"
-    return Language(code, tomllib.loads((path if path.exists() else FOLDER / "en.toml").read_text(encoding="utf-8")))
+    path = FOLDER / f"{code if code in codes() else FALLBACK}.toml"
+    return Language(code, tomllib.loads(path.read_text(encoding="utf-8")))
+
+
+@functools.cache
+def codes() -> tuple[str, ...]:
+    """The languages that have a data file."""
+    return tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
+
+
+def language_of(text: str, usual: str) -> Language:
+    """The language that `text` is written in, going by its script: the usual one, unless another's script shows.
+
+    Latin letters count last, since names and file names bring them into every language.
+    """
+    fitting = [each for each in map(language, (usual, *codes())) if re.search(each.data["script"], text)]
+    return min(fitting, key=lambda each: re.match(each.data["script"], "a") is not None, default=language(usual))
 
 
 def system_language() -> str:
     name = os.environ.get("LC_ALL") or os.environ.get("LANG") or locale.getlocale()[0] or ""
     match = re.match("([a-z]{2,3})(?:_|$)", name)
-    return match[1] if match else "en"
+    return match[1] if match else FALLBACK

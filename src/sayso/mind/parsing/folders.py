@@ -1,0 +1,35 @@
+"""The folder that a sentence names. This reads the text as it was said, since case and slashes matter."""
+
+import os
+import re
+from pathlib import Path
+
+import platformdirs
+
+from sayso.core.language import Language
+from sayso.mind.parsing.plain import captured
+
+PARENTS = ("documents", "desktop", "downloads")
+
+_PATH = re.compile(r'"((?:~|/|[A-Za-z]:\\)[^"]*)"|(?<![\w/~])((?:~|/|[A-Za-z]:\\)\S*)', re.ASCII)
+
+
+def folder_in(text: str, language: Language) -> str | None:
+    if path := _PATH.search(text):
+        return path[1] or path[2]
+    usual = language.named("folders", text)
+    name = captured(language.pattern("folder").search(text))
+    if name and not language.named("folders", name):
+        return _find(name, [usual_folder(usual[0])] if usual else ["~", *map(usual_folder, PARENTS)])
+    return usual_folder(usual[0]) if usual else None
+
+
+def usual_folder(name: str) -> str:
+    """Downloads, Desktop and the like, wherever this system keeps them."""
+    return str(getattr(platformdirs, f"user_{name}_dir")())
+
+
+def _find(name: str, parents: list[str]) -> str:
+    """Speech has no capitals. Where there is no such folder, the tool says so."""
+    places = [Path(parent).expanduser() / each for parent in parents for each in (name, name.title(), name.lower())]
+    return str(next((place for place in places if os.path.isdir(place)), places[0]))  # noqa: PTH112 (never raises)

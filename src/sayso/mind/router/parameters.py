@@ -1,0 +1,85 @@
+"""How a routed sentence becomes a tool's parameters. A reader returns None to leave them to a model."""
+
+import re
+from collections.abc import Callable
+
+from sayso.core.places import known_zone
+from sayso.mind.parsing.days import take_day, take_days
+from sayso.mind.parsing.folders import folder_in, usual_folder
+from sayso.mind.parsing.places import take_place
+from sayso.mind.parsing.plain import captured
+from sayso.mind.router.request import Reading, Request, given
+from sayso.mind.router.timer_parameters import read_timer
+
+
+def read_time(request: Request) -> Reading | None:
+    day, rest = take_day(request.plain, request.now.date(), request.language)
+    place, rest = take_place(rest, request.language)
+    if re.search(r"\d", rest):
+        return None
+    params = given(place=place, days_ahead=day or None)
+    return Reading(params) if place and not known_zone(place) else Reading(params, rest)
+
+
+def read_weather(request: Request) -> Reading:
+    days, rest = take_days(request.plain, request.now.date(), request.language)
+    place, _ = take_place(rest, request.language)
+    days = days or range(1)
+    return Reading(given(place=place, days_ahead=days.start or None, days=len(days) if len(days) > 1 else None))
+
+
+def read_file_search(request: Request) -> Reading | None:
+    language = request.language
+    where = language.pattern("in_folder").search(request.text)
+    sought = captured(language.pattern("file_search").search(language.pattern("in_folder").sub(" ", request.text)))
+    if not sought:
+        return None
+    for extension, name in language.data["names"]["file_types"].items():
+        sought = re.sub(name, f" .{extension} ", sought, flags=re.IGNORECASE)
+    query = " ".join(language.pattern("file_filler").sub(" ", sought).split())
+    return Reading(given(query=query, path=where and folder_in(where[0], language))) if query else None
+
+
+def read_organize_files(request: Request) -> Reading:
+    path = folder_in(request.text, request.language) or usual_folder("downloads")
+    return Reading(given(path=path, recursive=request.language.has("recursive", request.text)))
+
+
+def read_disk_audit(request: Request) -> Reading:
+    return Reading({"path": folder_in(request.text, request.language) or "~"})
+
+
+def read_forget(request: Request) -> Reading | None:
+    found = request.language.pattern("forget").search(request.text)
+    return found and Reading(given(about=captured(found)))
+
+
+def read_delegate_coding(request: Request) -> Reading:
+    found = request.language.pattern("delegate_coding").search(request.text)
+    if not found:
+        return Reading({"goal": request.text})
+    agents = request.language.named("agents", request.text[: found.start("text")])
+    return Reading(given(goal=found["text"], cli=next(iter(agents), None)))
+
+
+def _one_text(pattern: str, parameter: str) -> Callable[[Request], Reading | None]:
+    def read(request: Request) -> Reading | None:
+        text = captured(request.language.pattern(pattern).search(request.text))
+        return Reading({parameter: text}) if text else None
+
+    return read
+
+
+READERS: dict[str, Callable[[Request], Reading | None]] = {
+    "get_time": read_time,
+    "timer": read_timer,
+    "weather": read_weather,
+    "file_search": read_file_search,
+    "organize_files": read_organize_files,
+    "disk_audit": read_disk_audit,
+    "web_search": _one_text("web_search", "query"),
+    "remember": _one_text("remember", "text"),
+    "forget": read_forget,
+    "delegate_coding": read_delegate_coding,
+    "system_info": lambda _: Reading({}),
+}

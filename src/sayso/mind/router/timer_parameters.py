@@ -1,0 +1,71 @@
+"""How a sentence about timers or alarms becomes the timer tool's parameters."""
+
+import re
+from datetime import time
+
+from sayso.mind.parsing.clock import take_clock
+from sayso.mind.parsing.days import take_day, take_weekdays
+from sayso.mind.parsing.lengths import Length, take_lengths
+from sayso.mind.parsing.plain import captured
+from sayso.mind.router.request import Reading, Request, given
+
+# The first that matches wins, so that "take 2 minutes off" is not taken for "turn off".
+ACTIONS = ("resume", "pause", "shorten", "extend", "list", "cancel", "move")
+EARLIEST_RISING = 4  # o'clock
+
+
+def read_timer(request: Request) -> Reading | None:
+    text, language = request.plain, request.language
+    lengths, rest = take_lengths(text, language)
+    repeat, day = None, None
+    if language.has("every", rest):
+        repeat, rest = take_weekdays(rest, language)
+    else:
+        day, rest = take_day(rest, request.now.date(), language)
+    times, rest = take_clock(rest, text, language)
+    label = captured(language.pattern("label").search(rest))
+    rest = rest.replace(label, " ") if label else rest
+    if language.has("negation", rest) or re.search(r"\d", rest):
+        return None
+
+    # The errand is left out, since "remind me to cancel the order" cancels nothing.
+    verbs = text.replace(label, " ") if label else text
+    action = next((each for each in ACTIONS if language.has(f"timer_{each}", verbs)), "set")
+    kind = "timer" if language.has("timer", verbs) else "alarm" if language.has("alarm", verbs) else None
+    if action in ("extend", "shorten") and not lengths:
+        action = "set" if action == "extend" else "cancel"
+    amount = _take_amount(lengths, request) if action in ("set", "extend", "shorten") else None
+    if len(lengths) + bool(times) > 1 or (action == "set" and amount and (lengths or times or day or repeat)):
+        return None
+    if action == "move" and not times:
+        return None
+    at = _choose(times, day, repeat, request) if action in ("set", "move") else min(times, default=None)
+    params = given(
+        action=action,
+        kind=kind,
+        seconds=amount.seconds if amount else None,
+        length=lengths[0].seconds if lengths else None,
+        at=at and f"{at:%H:%M}",
+        either_half=len(times) > 1 and action not in ("set", "move"),
+        days_ahead=day if action != "list" and not amount else None,
+        repeat=repeat if action == "set" else None,
+        label=label and label.strip(),
+        all=action not in ("set", "list") and language.has("timer_all", verbs),
+    )
+    return Reading(params, rest)
+
+
+def _take_amount(lengths: list[Length], request: Request) -> Length | None:
+    """Of the two lengths in "add 5 minutes to the 10 minute timer", one only says which timer is meant."""
+    if not lengths:
+        return None
+    names_timer = request.language.pattern("length_as_name").match(request.plain, lengths[0].end)
+    noun = request.language.pattern("timer").search(request.plain)
+    return lengths.pop(0 if not names_timer and noun and lengths[0].end <= noun.start() else -1)
+
+
+def _choose(times: list[time], day: int | None, repeat: list[int] | None, request: Request) -> time | None:
+    """A bare 7 is the next 7 o'clock; on another day, the one at which people are up."""
+    if day or repeat:
+        return next((each for each in times if each.hour >= EARLIEST_RISING), min(times, default=None))
+    return next((each for each in times if each > request.now.time()), min(times, default=None))

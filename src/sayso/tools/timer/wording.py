@@ -1,0 +1,89 @@
+"""What Sayso says about timers and alarms."""
+
+import time
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any
+
+from sayso.core import phrasing
+from sayso.core.language import Language
+from sayso.store.timers import Timer
+
+MOST_TOLD = 5
+LATE_S = 90
+_REPEATS = {(1, 2, 3, 4, 5, 6, 7): "every_day", (1, 2, 3, 4, 5): "every_workday", (6, 7): "every_weekend"}
+
+
+def facts_of(timer: Timer, now: float) -> dict[str, Any]:
+    return {
+        "kind": timer.kind,
+        "label": timer.label,
+        "length_s": timer.length,
+        "left_s": round(timer.left(now)),
+        "due": timer.due and datetime.fromtimestamp(round(timer.due)).astimezone().isoformat(),
+        "repeat": [int(day) for day in timer.repeat],
+    }
+
+
+def word(facts: Mapping[str, Any], spoken: Language, about: list[str]) -> str:
+    timers = facts["timers"]
+    told = timers[:MOST_TOLD]
+    more = spoken.say("and_more", n=len(timers) - MOST_TOLD) if len(timers) > MOST_TOLD else ""
+    match facts["outcome"]:
+        case "set":
+            said = [_say(f"{timers[0]['kind']}_set", timers[0], spoken)]
+        case "dismissed":
+            said = [spoken.say("okay")]
+        case "cancel" if len(timers) > 1:
+            said = [spoken.say("several_cancelled", n=len(timers))]
+        case "cancel":
+            said = [spoken.say("one_cancelled", name=_name(timers[0], spoken))]
+        case "ambiguous":
+            said = [
+                spoken.say("which_one", names=phrasing.listed((_name(each, spoken) for each in told), spoken)),
+                more,
+            ]
+        case "list" if not timers:
+            said = [spoken.say("no_alarms" if facts["kind"] == "alarm" else "no_timers")]
+        case "list":
+            said = [*(_state(each, spoken) for each in told), more]
+        case _:
+            said = [spoken.say("okay"), *(_state(each, spoken) for each in told), more]
+    return phrasing.sentences(said, spoken)
+
+
+def word_ring(timer: Timer, spoken: Language) -> str:
+    """One that came due while Sayso was not running says how long ago."""
+    now = time.time()
+    facts, late = facts_of(timer, now), now - (timer.due or now)
+    if late < LATE_S:
+        return phrasing.sentences([_say(f"{timer.kind}_rings", facts, spoken)], spoken)
+    ago = phrasing.length(round(late / 60) * 60, spoken, as_object=True, parts=2)
+    return phrasing.sentences([spoken.say("missed", name=_name(facts, spoken), ago=ago)], spoken)
+
+
+def _state(timer: Mapping[str, Any], spoken: Language) -> str:
+    if timer["kind"] == "alarm":
+        return _say("alarm_state", timer, spoken)
+    left = phrasing.length(timer["left_s"], spoken, parts=2)
+    return spoken.say("timer_running" if timer["due"] else "timer_paused", left=left, name=_name(timer, spoken))
+
+
+def _name(timer: Mapping[str, Any], spoken: Language) -> str:
+    return _say(f"{timer['kind']}_name", timer, spoken)
+
+
+def _say(message: str, timer: Mapping[str, Any], spoken: Language) -> str:
+    label = spoken.say("label", label=timer["label"]) if timer["label"] else ""
+    if timer["kind"] == "timer":
+        return spoken.say(message, label=label, length=phrasing.length(timer["length_s"], spoken, as_object=True))
+    due, repeat = datetime.fromisoformat(timer["due"]), tuple(timer["repeat"])
+    if repeat in _REPEATS:
+        day = spoken.say(_REPEATS[repeat])
+    elif repeat:
+        day = spoken.say(
+            "every_week", days=phrasing.listed((phrasing.on_weekday(each, spoken) for each in repeat), spoken)
+        )
+    else:
+        day = phrasing.on_day(due.date(), date.today(), spoken)
+    return spoken.say(message, label=label, time=phrasing.clock(due.time(), spoken), day=day)
