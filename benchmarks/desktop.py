@@ -45,7 +45,7 @@ async def listen() -> None:
     async def answer(_: object) -> dict[str, object]:
         return {}
 
-    desktop = Desktop(load().desktop, on_holds=follow, on_key=id, on_notice=print, answer=answer)
+    desktop = Desktop(load().desktop, on_holds=follow, on_key=id, on_notice=id, answer=answer)
     async with desktop.running():
         follow(desktop.holds)
         await asyncio.Event().wait()
