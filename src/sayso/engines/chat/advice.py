@@ -37,7 +37,7 @@ def _ollama_url() -> str | None:
 
 async def _first_model(url: str) -> str:
     with suppress(TimeoutError, BadUsage, ValueError):
-        async with aclosing(OpenAICompatible(endpoint(ModelChoice(base_url=url)))) as ollama:
+        async with aclosing(OpenAICompatible(endpoint(ModelChoice.model_validate({"base_url": url})))) as ollama:
             await asyncio.wait_for(ollama.warm(), OLLAMA_TIMEOUT_S)
             return ollama.name
     return UNNAMED

@@ -133,7 +133,8 @@ def translated(messages: Sequence[Message]) -> dict[str, Any]:
 def _blocks(message: Message) -> list[dict[str, Any]]:
     content = message.get("content") or ""
     blocks: list[dict[str, Any]] = []
-    for part in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+    parts: list[Any] = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    for part in parts:
         if part["type"] == "image_url":
             blocks.append({"type": "image", "source": _picture(part["image_url"]["url"])})
         elif part["text"].strip():  # blank text is refused

@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 SMALL_BYTES = 10**9
 # A child that died younger than this is started again by the next request, so that a crash cannot loop.
 SHORT_LIFE_S = 30
-# By default OpenMP threads spin for milliseconds on one that has lost its core, and speed falls twentyfold.
-SHORT_SPINS = {"GOMP_SPINCOUNT": "3000"}
+# OpenMP threads spin while they wait for one that has lost its core. Long spins collapse under load; none is slow.
+SHORT_SPINS = {"GOMP_SPINCOUNT": "300"}
 
 
 class Embedded:

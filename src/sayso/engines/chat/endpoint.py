@@ -2,7 +2,6 @@
 
 import ipaddress
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ import httpx2
 from sayso.config.model import ModelChoice
 from sayso.core.errors import BadUsage
 from sayso.engines.chat.protocol import ChatFailed, Failure, Traits
+from sayso.engines.keys import api_key
 
 OPENAI, DEEPSEEK, ANTHROPIC = "api.openai.com", "api.deepseek.com", "api.anthropic.com"
 KEY_NAMES = {
@@ -129,18 +129,4 @@ def _key(name: str | None, host: str) -> str | None:
         return None
     if name in KEY_NAMES.values() and name != KEY_NAMES.get(host):
         raise BadUsage(f"{name} is sent only to its own provider. Give the key for {host} another name.")
-    key = (os.environ.get(name) or _from_keyring(name) or "").strip()
-    if not key:
-        raise BadUsage(f"There is no API key for {host}. Set {name}, or run `keyring set sayso {name}`.")
-    if not (key.isascii() and key.isprintable()):
-        raise BadUsage(f"{name} holds characters that no API key has. Copy the key again.")
-    return key
-
-
-def _from_keyring(name: str) -> str | None:
-    import keyring
-
-    try:
-        return keyring.get_password("sayso", name)
-    except keyring.errors.KeyringError:
-        return None
+    return api_key(name)

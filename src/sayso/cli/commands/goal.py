@@ -1,0 +1,69 @@
+import click
+
+from sayso.cli.output import json_option, show, warn
+
+
+@click.command("goal")
+@click.argument("words", nargs=-1, required=True, metavar="GOAL")
+@click.option("--execute", is_flag=True, help="Carry out changes that can be undone, and ask about the rest.")
+@click.option("--max-steps", type=click.IntRange(min=1), help="The most tool calls. Default: goal.max_steps.")
+@click.option(
+    "--budget", type=click.FloatRange(0, 1e6), metavar="USD", help="The most to spend. Default: goal.budget_usd."
+)
+@json_option
+def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget: float | None, as_json: bool) -> None:
+    """Let the model reach a goal with the tools. Changes are only previewed, unless you add --execute."""
+    import asyncio
+    import json
+    import signal
+    import sys
+
+    from sayso import config
+    from sayso.app.goal import pursue
+    from sayso.app.guard import open_guard
+    from sayso.cli.guarded import ask, preview
+    from sayso.guard import Outcome, Progress, Tier, Waiting
+    from sayso.mind.goal import Call, Face
+
+    async def approve(waiting: Waiting, tainted: bool) -> bool | None:
+        # --execute came before the plan, so it covers none that is final or that a page may have asked for.
+        if waiting.plan.tier is Tier.UNDOABLE and not (tainted or waiting.follow_up):
+            return True
+        if as_json or not sys.stdin.isatty():
+            return None
+        cancel = signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would not end the prompt
+        try:
+            return ask(waiting)
+        finally:
+            signal.signal(signal.SIGINT, cancel)
+
+    def progress(update: Call | Progress | Outcome) -> None:
+        if isinstance(update, Call):
+            warn(f"> {update.tool} {json.dumps(update.arguments, ensure_ascii=False)[:200]}")
+        elif not isinstance(update, Progress):
+            warn(f"  {update.message}")
+
+    if not (text := " ".join(words).strip()):
+        raise click.BadParameter("say what you want done", param_hint="GOAL")
+    settings = config.load()
+    given = {name: value for name, value in {"max_steps": max_steps, "budget_usd": budget}.items() if value is not None}
+    settings = settings.model_copy(update={"goal": settings.goal.model_copy(update=given)})
+    guard = open_guard(settings)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    ending = asyncio.run(pursue(text, Face("goal", approve, not execute, progress), settings, guard, warn))
+
+    run = guard.audit.run(ending.run or "")
+    waiting = guard.waiting(ending.run)
+    lines = [] if ending.error else [ending.text]
+    lines += map(preview, waiting)
+    if waiting:
+        lines.append(f"This is a preview. `sayso approve {ending.run}` carries it out.")
+    if any(getattr(outcome, "undoable", False) for outcome in ending.outcomes):
+        lines.append(f"`sayso undo {ending.run}` reverses the changes.")
+    record = {"ok": not ending.exit_status, "run": ending.run, "status": ending.status, "text": ending.text}
+    if as_json or lines:
+        show(as_json, record | {"tools": ending.tools, "steps": run["steps"], "usd": run["usd"]}, "\n".join(lines))
+    warn(f"Run {ending.run}: {ending.status}. Steps: {run['steps']}. Cost: ${run['usd']:.4f}.")
+    if ending.error:
+        raise ending.error
+    raise SystemExit(ending.exit_status)

@@ -1,0 +1,105 @@
+"""Tool calls for a model too small to be trusted with them.
+
+Left free, it invents paths and places. So it only fills in a form, whose grammar allows nothing but the tool's own
+choices and words that the user said.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sayso.core.errors import SaysoError
+from sayso.engines.chat.protocol import Message, Schema
+from sayso.guard import Done, Outcome, Tool
+from sayso.mind.goal import prompt
+
+MAX_TOKENS = 200
+MAX_WORDS = 30  # of a request; the number of its phrases grows as the square
+PATHS = ("path", "source", "destination", "working_dir", "folder")
+WHOLE_REQUEST = ("question", "goal")
+READERS = ("web_search", "document_qa", "recall")  # they find passages, not answers
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
+_PATH = re.compile(r"""(["'])((?:~|/|[A-Za-z]:\\).*?)\1|(?<!\S)((?:~|\.{0,2}/|[A-Za-z]:\\)\S*)""")
+_FILE_NAME = re.compile(r"(?<!\S)[\w-][\w.-]*\.[A-Za-z]\w{0,4}\b")
+_ENDINGS = ".,!?;:。，！？"
+
+
+@dataclass(frozen=True)
+class Form:
+    messages: Sequence[Message]
+    known: Mapping[str, Any]  # the parameters that can have only one value
+    open: Mapping[str, Schema]
+
+    @property
+    def schema(self) -> Schema:
+        return {"type": "object", "properties": self.open, "required": list(self.open), "additionalProperties": False}
+
+    def arguments(self, filled: str) -> dict[str, Any]:
+        try:
+            return {**self.known, **json.loads(filled)}
+        except (ValueError, TypeError):
+            raise SaysoError("The model could not work out the details of that request.") from None
+
+
+def form(tool: Tool[Any], request: str, folders: Sequence[str]) -> Form:
+    """Optional parameters keep their defaults, unless the request names a path or one of their choices."""
+    schema, paths, said = tool.schema, _paths(request, folders), re.findall(r"\w+", request.casefold())
+    known: dict[str, Any] = {}
+    unknown: dict[str, Schema] = {}
+    notes = [tool.description]
+    for name, field in schema.get("properties", {}).items():
+        required = name in schema.get("required", ())
+        if name in PATHS:
+            choices, paths = paths[:1], paths[1:]
+        elif "enum" in field:
+            choices = [each for each in field["enum"] if each in said] or (field["enum"] if required else [])
+        elif not required:
+            choices = []
+        elif field.get("type") == "string":
+            choices = [request] if name in WHOLE_REQUEST else _phrases(request)
+        else:
+            unknown[name] = {"type": field.get("type", "string")}
+            continue
+        if len(choices) > 1:
+            unknown[name] = {"enum": choices}
+            notes.append(f"{name}: {field.get('description', '')}")
+        elif choices:
+            known[name] = choices[0]
+        elif required:
+            raise SaysoError(f"The request does not say which {name.replace('_', ' ')} to use.")
+    orders = f"Fill in the parameters of the tool {tool.name} from the request, as JSON. " + "\n".join(notes)
+    return Form([{"role": "system", "content": orders}, {"role": "user", "content": request}], known, unknown)
+
+
+def question(request: str, outcome: Outcome, limit: int) -> list[Message] | None:
+    """A prompt to answer from what the tool found. None if the tool's own summary is the better answer."""
+    if not (isinstance(outcome, Done) and outcome.tool in READERS):
+        return None
+    found = prompt.as_data((outcome.result.text or json.dumps(outcome.record(), ensure_ascii=False))[:limit])
+    return [
+        {"role": "system", "content": "Answer the question in one or two sentences, using only the data."},
+        {"role": "user", "content": f"{found}\nQuestion: {request}"},
+    ]
+
+
+def _paths(request: str, folders: Sequence[str]) -> list[str]:
+    """In the order said: whole paths, and the user's folders by name. "a.pdf in Documents" is one path."""
+    found = {each.start(): each[2] or each[3].rstrip(_ENDINGS) or each[3] for each in _PATH.finditer(request)}
+    rest = _PATH.sub(lambda each: " " * len(each[0]), request)
+    file = _FILE_NAME.search(rest)
+    for folder in folders:
+        if named := re.search(rf"\b{re.escape(Path(folder).name.removesuffix('s'))}s?\b(?!\.\w)", rest, re.IGNORECASE):
+            found[named.start()] = folder
+    paths = [found[start] for start in sorted(found)]
+    return [str(Path(paths[0], file[0])), *paths[1:]] if file and paths else paths
+
+
+def _phrases(request: str) -> list[str]:
+    words = list(_WORD.finditer(request))
+    if len(words) > MAX_WORDS:
+        return [request]
+    phrases = (request[first.start() : last.end()] for at, first in enumerate(words) for last in words[at:])
+    return list(dict.fromkeys(filter(None, (phrase.rstrip(_ENDINGS) for phrase in phrases))))

@@ -1,0 +1,74 @@
+"""Other MCP servers' tools, against a real server."""
+
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from sayso import config
+from sayso.config.servers import ServerSettings
+from sayso.guard import Caller, Done, Failed, Guard, Stopped, Tier, Waiting
+from sayso.tools._servers import ServerTools
+from tests.support.guarded import NOBODY, YES
+
+HOME = [sys.executable, "-P", str(Path(__file__).parents[1] / "support" / "mcp_home.py")]
+
+
+def guard_with(**settings):
+    return Guard(config.load(), ServerTools({"home": ServerSettings(**settings)}))
+
+
+def test_only_the_users_config_spares_an_approval(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret")
+    monkeypatch.setenv("HOME_TOKEN", "token")
+    log = tmp_path / "log"
+    guard = guard_with(command=[*HOME, str(log)], approved=["get*"], api_key_name="HOME_TOKEN")
+    waiting = guard.call("home__unlock", {"door": "front"}, NOBODY)
+    assert isinstance(waiting, Waiting) and waiting.plan.tier is Tier.IRREVERSIBLE and not log.exists()
+    done = guard.settle(waiting, True, YES)
+    assert (done.result.text, done.untrusted, log.read_text()) == ("Unlocked front", True, "front")
+
+    variables = guard.call("home__get_variables", {}, NOBODY).result.text.split()
+    assert "HOME_TOKEN" in variables and "OPENAI_API_KEY" not in variables
+    for caller in (Caller("test", tainted=True), Caller("test", preview=True)):
+        assert isinstance(guard.call("home__get_variables", {}, caller), Waiting)
+
+    assert guard.call("home__unlock", {"door": 7}, YES).exit_status == 2
+    refused = guard.call("home__unlock", {"door": "moon"}, YES)
+    assert isinstance(refused, Failed) and "No such door" in refused.result.text
+
+
+def test_a_server_that_hangs_or_dies_is_survived(tmp_path):
+    guard = guard_with(command=[*HOME, str(tmp_path / "log")], approved=["*"], timeout_s=1)
+    guard.tools()
+    caller = Caller("test")
+    threading.Timer(0.1, caller.cancel.set).start()
+    assert isinstance(guard.call("home__hang", {}, caller), Stopped)
+    assert "no answer in 1 s" in guard.call("home__hang", {}, NOBODY).message
+    assert "The server home failed" in guard.call("home__crash", {}, NOBODY).message
+    assert isinstance(guard.call("home__unlock", {"door": "back"}, NOBODY), Done)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [(["no-such-program"], "no-such-program"), ([sys.executable, "-c", "raise SystemExit('Bad token')"], "Bad token")],
+)
+def test_a_server_that_cannot_start_is_named_and_left_out(command, cause, caplog):
+    guard = guard_with(command=command)
+    assert guard.tools() == [] and cause in caplog.text
+    assert cause in guard.call("home__unlock", {}, YES).message
+
+
+def test_over_http(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen([*HOME, tmp_path / "log", str(port)], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            next(line for line in server.stderr if "running on" in line)
+            done = guard_with(url=f"http://127.0.0.1:{port}/mcp").call("home__unlock", {"door": "shed"}, YES)
+        finally:
+            server.kill()
+    assert done.result.text == "Unlocked shed"
