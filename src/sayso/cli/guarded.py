@@ -3,13 +3,14 @@
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import click
 
 from sayso.cli.output import printable, show, warn
 from sayso.guard import Caller, Done, Failed, Outcome, Progress, Stopped, Tier, Waiting
-from sayso.guard.outcomes import LISTED_STEPS
+from sayso.guard.outcomes import LISTED_STEPS, plural
 
 QUIET_S = 0.5
 _CLEAR_LINE = "\r\x1b[K"
@@ -41,7 +42,7 @@ def preview(waiting: Waiting, limit: int | None = LISTED_STEPS) -> str:
     lines = ["  " + line.replace("\n", "\\n") for line in plan.lines(limit)]
     if more := len(plan.steps) - len(lines):
         lines.append(f"  ... and {more:,} more, which `sayso show {waiting.run}` lists")
-    return "\n".join(filter(None, [*lines, plan.detail, plan.summary]))
+    return "\n".join(filter(None, [*lines, plan.detail, waiting.message]))
 
 
 def report(outcome: Outcome, as_json: bool) -> None:
@@ -62,6 +63,24 @@ def report(outcome: Outcome, as_json: bool) -> None:
             warn(f"sayso: {outcome.message}")
     if isinstance(outcome, Done | Failed | Stopped) and outcome.undoable:
         show(False, {}, f"`sayso undo {outcome.run}` reverses the changes.")
+
+
+def run_line(run: Mapping[str, Any]) -> str:
+    return f"{run['id']}  {_clock(run['started'])}  {run['face']:<5}  {run['status']:<11}  {run['title']}"
+
+
+def event_line(event: Mapping[str, Any]) -> str:
+    cost = "" if event["usd"] is None else f"${event['usd']:.4f} "
+    detail = event["detail"].replace("\n", " ")
+    return f"{_clock(event['time'])}  {event['run']}  {event['decision']:<7}  {event['action']}  {cost}{detail}"
+
+
+def totals(record: Mapping[str, Any]) -> str:
+    return f"{plural(record['steps'], 'step')}, {record['denied']:,} denied, ${record['usd']:.4f} spent"
+
+
+def _clock(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds))
 
 
 def _progress_line() -> Callable[[Progress], None]:

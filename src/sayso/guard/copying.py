@@ -1,6 +1,5 @@
 """Copying a file, link or folder to a new path, and proving that the copy is true."""
 
-# ruff: noqa: PTH
 import hashlib
 import os
 import stat

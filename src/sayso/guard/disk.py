@@ -5,7 +5,6 @@ swapped in since. Folders are opened one name at a time, and the operation is ma
 Windows has no such calls, so there the path is resolved again just before.
 """
 
-# ruff: noqa: PTH
 import ctypes
 import errno
 import os

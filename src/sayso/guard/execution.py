@@ -1,6 +1,5 @@
 """Carrying out a plan's file steps: prepare a batch in the trash, journal it, then rename it into place."""
 
-# ruff: noqa: PTH
 import errno
 import os
 import shutil
@@ -23,13 +22,13 @@ from sayso.guard.trash import TrashFolders
 BATCH_STEPS = 500
 BATCH_S = 0.5
 _FULL = (errno.ENOSPC, errno.EDQUOT)
-_PAST = {
-    "move": "moved {} item",
-    "copy": "copied {} item",
-    "write": "wrote {} file",
-    "convert": "converted {} file",
-    "trash": "put {} item in the trash",
-    "make_folder": "made {} folder",
+_DEEDS = {
+    "move": ("moved {}", "item"),
+    "copy": ("copied {}", "item"),
+    "write": ("wrote {}", "file"),
+    "convert": ("converted {}", "file"),
+    "trash": ("put {} in the trash", "item"),
+    "make_folder": ("made {}", "folder"),
 }
 
 
@@ -43,17 +42,12 @@ def carry_out(plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -
         if not journal.has(context.run.id):
             journal.remove_unused_trash(context.run.id)
     counts, problems = count(execution.done), execution.problems
-    deeds = [
-        words.format(f"{number:,}").replace("item", "items", number > 1) + "s" * (number > 1 and "item" not in words)
-        for kind, words in _PAST.items()
-        if (number := counts.get(kind))
-    ]
-    summary = (", ".join(deeds) or "nothing was changed").capitalize() + "."
-    undone = len(plan.steps) - len(execution.done)
-    if undone:
-        summary += f" {plural(undone, 'step')} of {len(plan.steps):,} failed. {problems[-1]}"
-    facts = {**plan.facts, "counts": counts, "failed": undone, "problems": problems[-LISTED_STEPS:]}
-    return Result(summary, facts, "\n".join(problems[-LISTED_STEPS:-1]), ok=not undone)
+    deeds = [words.format(plural(counts[kind], noun)) for kind, (words, noun) in _DEEDS.items() if kind in counts]
+    summary = f"{(', '.join(deeds) or 'nothing was changed').capitalize()}. {plan.remark}".strip()
+    if failed := len(plan.steps) - len(execution.done):
+        summary += f" {failed:,} of {plural(len(plan.steps), 'step')} not done. {problems[-1]}"
+    facts = {**plan.facts, "counts": counts, "failed": failed, "problems": problems[-LISTED_STEPS:]}
+    return Result(summary, facts, "\n".join(problems[-LISTED_STEPS:-1]), ok=not failed)
 
 
 class _Execution:
@@ -165,7 +159,7 @@ class _Execution:
 def _apply(step: Step, entries: list[Entry], made: list[Entry]) -> None:
     """All of a step or none of it. `made` holds the entries that stand at the end, even if it raises."""
     if isinstance(step, MakeFolder):
-        with suppress(*[FileExistsError] if os.path.isdir(step.target) else []):
+        if not os.path.isdir(step.target):
             disk.make_folder(step.target, step.mode)
             made += entries
         return
@@ -174,7 +168,7 @@ def _apply(step: Step, entries: list[Entry], made: list[Entry]) -> None:
             _expect(entry.source, entry.stamp)
             disk.rename(entry.source, entry.target)
             made.append(entry)
-    except (Conflict, OSError):
+    except BaseException:
         while made:
             disk.rename(made[-1].target, made[-1].source)
             made.pop()

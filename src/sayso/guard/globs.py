@@ -1,6 +1,5 @@
 """Matching paths against many globs at once."""
 
-# ruff: noqa: PTH
 import os
 import re
 from collections.abc import Iterable
@@ -35,6 +34,11 @@ class Globs:
 
     def match(self, path: str) -> bool:
         return self._path.search(_folded(path)) is not None
+
+    def matched_part(self, path: str) -> str | None:
+        """From the first name that matches to the end."""
+        found = self._path.search(_folded(path))
+        return found.string[found.start() :] if found else None
 
     def match_child(self, path: str, name: str) -> bool:
         """Much quicker than `match`, for a path whose folder is known not to match."""

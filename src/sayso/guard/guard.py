@@ -80,7 +80,7 @@ class Guard:
         """Runs or drops a stored plan, on a person's word."""
         context = Context(self.settings, self.policy, caller, Run(waiting.run, self._records))
         # A goal that is still going marks its own run.
-        mark = self.audit.run(waiting.run)["status"] != "running"
+        mark = self.audit.run(waiting.run)["status"] != "running" and self._room.holds(waiting)
 
         def work() -> Outcome:
             if mark:
@@ -91,6 +91,10 @@ class Guard:
             return self._settle(self.tool(waiting.tool), waiting, approved, context)
 
         return self._audited(waiting.tool, context, work, mark=mark)
+
+    def changes(self, run: str) -> list[str]:
+        """What undoing the run would reverse."""
+        return self._journal.describe(run)
 
     def undo(self, run: str | None = None) -> Undone:
         """Reverses a run, by default the last that changed files. It works while the KILL file is there."""
@@ -113,7 +117,7 @@ class Guard:
             return self._finished(tool, answer, context)
         plan, caller, follow_up = answer, context.caller, request is None
         if not plan.steps and plan.action is None:
-            return self._finished(tool, Result(plan.summary, plan.facts), context)
+            return self._finished(tool, Result(f"{plan.summary} {plan.remark}".strip(), plan.facts), context)
         if plan.tier > tool.tier:
             raise Denied(f"{tool.name} made a plan that goes beyond what the tool declares.")
         self.policy.check(plan, context.check)

@@ -8,7 +8,6 @@ Entries are recorded before they are made and never marked as made: undo looks a
 That is why a crash at any point, even in undo, leaves nothing to repair.
 """
 
-# ruff: noqa: PTH
 import errno
 import json
 import os
@@ -58,6 +57,11 @@ class Journal:
     def has(self, run: str) -> bool:
         return bool(self._records.read("SELECT 1 FROM journal WHERE run = ? LIMIT 1", [run]))
 
+    def describe(self, run: str) -> list[str]:
+        words = {"rename": "moved {} -> {}", "create": "created {1}", "folder": "made folder {1}"}
+        rows = self._records.read("SELECT * FROM journal WHERE run = ? ORDER BY id", [run])
+        return [words[row["kind"]].format(os.fsdecode(row["source"]), os.fsdecode(row["target"])) for row in rows]
+
     def last_run(self) -> str | None:
         rows = self._records.read("SELECT run FROM journal WHERE NOT tried ORDER BY id DESC LIMIT 1")
         return rows[0]["run"] if rows else None
@@ -90,10 +94,10 @@ class Journal:
             _remove_if_empty(os.fsdecode(row["folder"]))
 
     def empty_trash(self, older_than_s: float) -> None:
-        """Deletes for good, and so ends undo for, the runs that last changed a file before then."""
-        old = "SELECT run FROM trash GROUP BY run HAVING max(created) < ?"
-        for row in self._records.read(f"SELECT * FROM trash WHERE run IN ({old})", [time.time() - older_than_s]):
-            self._records.write("DELETE FROM journal WHERE run = ?", [row["run"]])
+        """Deletes for good, and so ends undo for, the runs that were last active before then."""
+        old, then = "SELECT id FROM runs WHERE resumed < ?", [time.time() - older_than_s]
+        self._records.write(f"DELETE FROM journal WHERE run IN ({old})", then)
+        for row in self._records.read(f"SELECT folder FROM trash WHERE run IN ({old})", then):
             folder = os.fsdecode(row["folder"])
             if os.path.realpath(folder) == folder:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -136,7 +140,7 @@ def _reverse(entry: Entry) -> bool:
 def _remove_made_folder(folder: str) -> bool:
     try:
         disk.remove_empty_folder(folder)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return False
     except OSError as error:
         if error.errno in (errno.ENOTEMPTY, errno.EEXIST):

@@ -45,13 +45,13 @@ class Waiting(_Outcome):
 
     @property
     def message(self) -> str:
-        return self.plan.summary
+        return f"{self.plan.summary} {self.plan.remark}".strip()
 
     def record(self, limit: int | None = LISTED_STEPS) -> dict[str, Any]:
         plan = self.plan
         shown = {"tier": plan.tier.name.lower(), "counts": plan.counts, "steps": plan.lines(limit)}
         detail = {"detail": plan.detail} if plan.detail else {}
-        return self._record(True, False, {"summary": plan.summary, **plan.facts, **shown, **detail}, waiting=True)
+        return self._record(True, False, {"summary": self.message, **plan.facts, **shown, **detail}, waiting=True)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Failed(_Outcome):
     undoable: bool = False
 
     def record(self) -> dict[str, Any]:
-        result = self.result and {"summary": self.result.summary, **self.result.facts}
+        result = {"summary": self.result.summary, **self.result.facts} if self.result else None
         return self._record(False, result is not None, result, error=self.message)
 
 

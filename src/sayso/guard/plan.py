@@ -131,6 +131,7 @@ class Plan:
     steps: Sequence[Step] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
     detail: str = ""  # Shown in full before approval: a diff, or a command.
+    remark: str = ""  # What was left out. It is said before and after.
     action: Mapping[str, Any] | None = None
     folder: str | None = None  # Where the action works, for standing approvals.
     harmless: bool = False  # The action destroys nothing and runs no code, so a "yes" will do.

@@ -1,9 +1,9 @@
 """Which paths tools may read and write, and which plans the user has approved in advance."""
 
-# ruff: noqa: PTH
 import os
+import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from sayso.config.guard import GuardSettings
@@ -11,10 +11,12 @@ from sayso.core import folders
 from sayso.core.errors import BadUsage, Denied, SaysoError
 from sayso.guard import protected
 from sayso.guard.globs import Globs, inside
-from sayso.guard.plan import MAX_STEPS, Convert, Copy, MakeFolder, Move, Plan, Step, Trash, Write, removes
+from sayso.guard.plan import MAX_STEPS, Convert, Copy, Move, Plan, Step, Trash, Write
 from sayso.guard.walking import walk
 
 AnyPath = str | os.PathLike[str]
+# The other surrogates stand for the bytes of a name that is not UTF-8.
+_NOT_IN_PATHS = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 
 class Policy:
@@ -54,7 +56,7 @@ class Policy:
     def resolve(self, path: AnyPath, *, follow: bool = True) -> str:
         """Expands `~`, `..` and links, and denies a protected path."""
         text = os.fspath(path)
-        if not text or "\0" in text:
+        if not text or _NOT_IN_PATHS.search(text):
             raise BadUsage(f"{text!r} is not a path.")
         text = os.path.expanduser(text)
         folder, name = os.path.split(text.rstrip(os.sep) or text)
@@ -69,6 +71,12 @@ class Policy:
     def protects(self, entry: os.DirEntry[str]) -> bool:
         """For walking down from a readable folder: whether to skip this entry, and all that is under it."""
         return self.secrets.match_child(entry.path, entry.name)
+
+    def secrets_under(self, folder: str, keep_going: Callable[[], None]) -> Iterator[str]:
+        for entry in walk(folder, lambda inner: not self.protects(inner)):
+            keep_going()
+            if self.protects(entry):
+                yield entry.path
 
     def root_of(self, path: str) -> str | None:
         return min((root for root in self.roots if inside(path, root)), key=len, default=None)
@@ -144,17 +152,29 @@ class Policy:
                 landing = step.target + entry.path[len(source) :]
                 if self.protects(entry) or self.secrets.match_child(landing, entry.name):
                     raise Denied(f"{source} holds {entry.path}, which is protected.")
-                if self.runnable.match_child(landing, entry.name) and not self.runnable.match(entry.path):
+                if self.runnable.match_child(landing, entry.name) and self._becomes_runnable(entry.path, landing):
                     raise Denied(_WOULD_RUN.format(landing))
 
     def _check_makes_no_program(self, step: Step) -> None:
-        if isinstance(step, Trash | MakeFolder):
-            return
-        if self.runnable.match(step.target) or (removes(step) and _is_executable(step.target)):
-            if isinstance(step, Write | Convert):
-                raise Denied(_WOULD_RUN.format(step.target))
-            if not (self.runnable.match(step.source) or _is_executable(step.source)):
-                raise Denied(_WOULD_RUN.format(step.target))
+        match step:
+            case Move() | Copy():  # The file keeps its own permissions, so it cannot take over an executable's.
+                runs = self._becomes_runnable(step.source, step.target)
+            case Write() | Convert():
+                runs = self.runnable.match(step.target) or _is_executable(step.target)
+            case _:
+                runs = False
+        if runs:
+            raise Denied(_WOULD_RUN.format(step.target))
+
+    def _becomes_runnable(self, source: str, target: str) -> bool:
+        """A hook may be copied as the same hook, and a program renamed."""
+        if (after := self.runnable.matched_part(target)) is None:
+            return False
+        before = self.runnable.matched_part(source) or ""
+        suffix = os.path.splitext(after)[1][1:]
+        return before != after and not (
+            suffix in protected.PROGRAM_SUFFIXES and before.endswith(f".{suffix}") and after.count("/") == 1
+        )
 
 
 _WOULD_RUN = "{} would be run as a program or a hook, so tools may not write it."

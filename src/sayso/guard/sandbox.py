@@ -1,11 +1,10 @@
 """Running a program where it sees only the system's programs and the paths that it is given (bubblewrap, on Linux)."""
 
-# ruff: noqa: PTH
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -68,31 +67,28 @@ def wrap(command: Sequence[str], sandbox: Sandbox, folder: str | None, context: 
     return [*words, "--chdir", folder or "/", "--", *command]
 
 
-def _start_up_files(sandbox: Sandbox, context: Context) -> Iterator[str]:
-    for place in context.policy.start_up.places:
-        if any(inside(place, path) for path in sandbox.write) and os.path.realpath(place) == place:
-            if os.path.exists(place):
-                yield place
+def _start_up_files(sandbox: Sandbox, context: Context) -> list[str]:
+    found = [place for place in context.policy.start_up.places if any(inside(place, top) for top in sandbox.write)]
     for top in sandbox.write:
         for entry in walk(top, lambda folder: not context.policy.protects(folder)):
             context.check()
-            if entry.name in ("hooks", "config") and os.path.basename(os.path.dirname(entry.path)) == ".git":
-                if not entry.is_symlink():
-                    yield entry.path
+            if entry.path.endswith(("/.git/hooks", "/.git/config")):
+                found.append(entry.path)
+    return [path for path in found if _is_real(path)]
 
 
 def _secrets(sandbox: Sandbox, context: Context) -> list[str]:
-    policy, searched = context.policy, {*sandbox.read, *sandbox.write}
+    searched = {*sandbox.read, *sandbox.write}
     shown = [*searched, *sandbox.unsearched]
-    found = {place for place in policy.secrets.places if any(inside(place, path) and place != path for path in shown)}
+    found = {place for place in context.policy.secrets.places if any(inside(place, top) for top in shown)} - {*shown}
     for top in searched:
-        for entry in walk(top, lambda folder: not policy.protects(folder)):
-            context.check()
-            if policy.protects(entry):
-                found.add(entry.path)
+        found.update(context.policy.secrets_under(top, context.check))
     outermost: list[str] = []
     for path in sorted(found, key=lambda path: path.split(os.sep)):
-        real = os.path.realpath(path) == path and os.path.exists(path) and not inside(path, "/proc")
-        if real and not (outermost and inside(path, outermost[-1])):
+        if _is_real(path) and not inside(path, "/proc") and not (outermost and inside(path, outermost[-1])):
             outermost.append(path)
     return outermost
+
+
+def _is_real(path: str) -> bool:
+    return os.path.realpath(path) == path and os.path.exists(path)

@@ -1,6 +1,5 @@
 """Where one plan keeps what it removes and prepares what it adds: a folder on each volume that it touches."""
 
-# ruff: noqa: PTH
 import itertools
 import os
 import time

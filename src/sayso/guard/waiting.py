@@ -26,6 +26,9 @@ class WaitingRoom:
         query = "SELECT * FROM plans WHERE expires <= ? OR (request = ? AND NOT follow_up)"
         return [_waiting(row) for row in self._records.read(query, (time.time(), request))]
 
+    def holds(self, waiting: Waiting) -> bool:
+        return bool(self._records.read("SELECT 1 FROM plans WHERE id = ?", [waiting.id]))
+
     def take(self, waiting: Waiting, *, even_expired: bool = False) -> bool:
         """True for only one of those who try, so that a plan runs once."""
         query = "DELETE FROM plans WHERE id = ? AND expires > ?"

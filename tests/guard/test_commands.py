@@ -1,0 +1,52 @@
+import json
+
+from tests.support.guarded import files_in, fill, tree
+
+
+def test_preview_approve_show_and_undo(root, sayso):
+    fill(root, ["a.pdf"])
+    [preview] = sayso("run", "organize_files", "--params", '{"path": "~/Downloads"}', "--json").lines
+    assert (preview["ok"], preview["executed"], tree(root)) == (True, False, {"a.pdf": "a.pdf"})
+    assert preview["run"] in sayso("approve").stdout
+    assert sayso("approve", preview["run"], "--json").lines[0]["executed"]
+    assert set(files_in(root)) == {"Documents/a.pdf"}
+    [shown] = sayso("show", preview["run"], "--json").lines
+    assert [event["decision"] for event in shown["events"]] == ["called", "waiting", "allowed", "done"]
+    assert len(shown["changes"]) == 2
+    assert sayso("undo", "--json").lines[0]["restored"] == 2
+    assert tree(root) == {"a.pdf": "a.pdf"}
+    assert sayso("runs", "--summary", "--json").lines[0]["by_status"] == {"undone": 1}
+
+
+def test_rollback_drops_the_plan(root, guard, sayso):
+    params = json.dumps({"action": "write", "path": str(root / "a"), "content": ""})
+    run = sayso("run", "files", "--params", params, "--json").lines[0]["run"]
+    sayso("approve", run, "--rollback")
+    assert (tree(root), guard.waiting()) == ({}, [])
+
+
+def test_exit_statuses(root, sayso):
+    assert "no tool called" in sayso("run", "nothing", status=2).stderr
+    assert "JSON" in sayso("run", "files", "--params", "{", status=2).stderr
+    assert "does not exist" in sayso("run", "disk_audit", "--params", '{"path": "~/missing"}', status=1).stderr
+    sayso("stop")
+    assert sayso("run", "system_info", "--json", status=3).lines[0]["ok"] is False
+    sayso("stop", "--clear")
+    assert sayso("run", "system_info", "--json").lines[0]["result"]["memory"]["total_bytes"] > 0
+
+
+def test_audit_filters_and_then_limits(call, sayso):
+    for number in range(7):
+        call("files", action="read", path=f"~/.ssh/key{number}")
+    for _ in range(6):
+        call("system_info")
+    events = sayso("audit", "--denied", "--limit", "5", "--json").lines
+    assert [event["detail"].split()[0][-4:] for event in events] == [f"key{number}" for number in range(2, 7)]
+    found = sayso("audit", "--grep", "KEY6", "--action", "files", "--run-id", events[-1]["run"], "--json").lines
+    assert [event["decision"] for event in found] == ["called", "denied"]
+
+
+def test_a_dot_env_in_the_working_folder_is_ignored(root, sayso, monkeypatch):
+    monkeypatch.delenv("SAYSO_GUARD__WRITABLE_ROOTS")
+    monkeypatch.chdir(fill(root.parent / "project", {".env": "SAYSO_GUARD__WRITABLE_ROOTS='[\"/\"]'", "a.pdf": ""}))
+    sayso("run", "organize_files", "--params", '{"path": "."}', "--execute", status=3)
