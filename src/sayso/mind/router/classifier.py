@@ -27,8 +27,9 @@ STEM = 6  # letters; drops most Russian endings
 PAIR, CUE = 0.7, 1.5  # weights beside a single word's 1
 # Patterns whose match counts as a word, the same in every language.
 CUES = (
-    "timer", "alarm", "length", "asks_time", "asks_date", "about_weather", "about_rain", "about_snow",
+    "timer", "alarm", "length", "about_time", "about_date", "mentions_weather", "about_rain", "about_snow",
     "about_temperature", "remember", "delegate_coding", "mentions_file", "mentions_web", "mentions_tidying",
+    "mentions_computer", "indoors", "web_search",
 )  # fmt: skip
 
 

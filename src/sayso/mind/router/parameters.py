@@ -17,15 +17,15 @@ def read_time(request: Request) -> Reading | None:
     place, rest = take_place(rest, request.language)
     if re.search(r"\d", rest):
         return None
-    params = given(place=place, days_ahead=day or None)
-    return Reading(params) if place and not known_zone(place) else Reading(params, rest)
+    return Reading(given(place=place, days_ahead=day or None), rest, instant=not place or bool(known_zone(place)))
 
 
 def read_weather(request: Request) -> Reading:
     days, rest = take_days(request.plain, request.now.date(), request.language)
-    place, _ = take_place(rest, request.language)
+    place, rest = take_place(rest, request.language)
     days = days or range(1)
-    return Reading(given(place=place, days_ahead=days.start or None, days=len(days) if len(days) > 1 else None))
+    params = given(place=place, days_ahead=days.start or None, days=len(days) if len(days) > 1 else None)
+    return Reading(params, None if request.language.has("indoors", request.plain) else rest)
 
 
 def read_file_search(request: Request) -> Reading | None:

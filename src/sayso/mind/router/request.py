@@ -18,8 +18,8 @@ class Request:
 @dataclass(frozen=True)
 class Reading:
     params: Params
-    # The words that gave no parameter, where the request could be answered instantly.
-    rest: str | None = None
+    rest: str | None = None  # The words that gave no parameter. None where any words may be one.
+    instant: bool = False  # The tool answers at once.
 
 
 def given(**params: object) -> Params:

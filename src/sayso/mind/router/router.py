@@ -11,13 +11,21 @@ from sayso.mind.parsing.plain import plain, unclosed
 from sayso.mind.router.classifier import Classifier, Example, stems
 from sayso.mind.router.decisions import Chat, Decision, Instant, Unsure, UseTool
 from sayso.mind.router.parameters import READERS
-from sayso.mind.router.request import Request
+from sayso.mind.router.request import Reading, Request
 
 # Requests about the conversation itself, which no tool carries out.
 CONTROLS = ("stop", "repeat", "undo", "status", "cancel", "private_on", "private_off")
-SURE, LIKELY = 0.42, 0.3
-LEAD = 0.12  # over the next best, for a tool to be sure
-CERTAIN = 0.7
+SURE, LIKELY = 0.42, 0.34
+LEAD = 0.1  # over the next best, for a tool to be sure
+DOUBT = 0.2  # taken off the score of a sentence with none of its tool's signs
+SIGNS = {
+    "timer": ("timer", "alarm", "reminder"),
+    "weather": ("mentions_weather", "about_rain", "about_snow", "about_wind", "about_sun", "about_temperature"),
+    "web_search": ("web_search",),
+    "file_search": ("mentions_file",),
+    "organize_files": ("mentions_file",),
+    "system_info": ("mentions_computer",),
+}
 LONGEST_REQUEST = 1000  # characters; anything longer is for the chat model
 
 
@@ -59,26 +67,30 @@ class Router:
             return Instant("stop", {}, spoken.code)
         request = Request(unclosed(text), plain(text, spoken), spoken, now or datetime.now())
         scores = self._classifier.scores(text, request.plain, spoken, self._embedder)
-        (intent, score), (_, next_best), *_ = scores.items()
-        if score >= SURE and intent in CONTROLS:
-            understood = self._knows(request.plain, intent, spoken)
-            return Instant(intent, {}, spoken.code) if understood else Chat(spoken.code)
-        if score >= SURE and score - next_best >= LEAD:
-            return self._with_parameters(intent, score, request)
-        likely = tuple(name for name, each in scores.items() if each >= LIKELY and name not in CONTROLS)
-        return Unsure(likely, spoken.code) if likely else Chat(spoken.code)
+        return self._decide(scores, request)
 
-    def _with_parameters(self, tool: str, score: float, request: Request) -> Decision:
-        code = request.language.code
-        reading = READERS[tool](request) if tool in READERS else None
-        if reading is None:
-            return UseTool(tool, None, code)
-        if reading.rest is None:
-            return UseTool(tool, reading.params, code)
-        if self._knows(reading.rest, tool, request.language):
-            return Instant(tool, reading.params, code)
-        # A word that nothing accounts for may change the request: "what day is Christmas".
-        return UseTool(tool, reading.params if score >= CERTAIN else None, code)
+    def _decide(self, scores: dict[str, float], request: Request) -> Decision:
+        (intent, score), (_, next_best), *_ = scores.items()
+        spoken = request.language
+        if score < LIKELY:
+            return Chat(spoken.code)
+        if intent in CONTROLS:
+            sure = score >= SURE and self._knows(request.plain, intent, spoken)
+            return Instant(intent, {}, spoken.code) if sure else Chat(spoken.code)
+        if intent == "timer" and spoken.has("negation", request.plain):
+            return Unsure((intent,), spoken.code)
+
+        reading = READERS[intent](request) if intent in READERS else None
+        signed = _has_sign_of(intent, request, reading)
+        understood = reading and reading.rest is not None and self._knows(reading.rest, intent, spoken)
+        if reading and understood and (signed or score >= SURE):
+            return (Instant if reading.instant else UseTool)(intent, reading.params, spoken.code)
+        if not signed:
+            score -= DOUBT
+        if score >= SURE and scores[intent] - next_best >= LEAD:
+            return UseTool(intent, reading.params if reading else None, spoken.code)
+        likely = tuple(name for name, each in scores.items() if each >= LIKELY and name not in CONTROLS)
+        return Unsure(likely, spoken.code) if score >= LIKELY else Chat(spoken.code)
 
     def _knows(self, plain_text: str, intent: str, spoken: Language) -> bool:
         return self._vocabulary(intent, spoken.code).issuperset(stems(plain_text, spoken))
@@ -89,3 +101,11 @@ class Router:
         return frozenset(
             stem for text in texts + spoken.data["words"]["filler"] for stem in stems(plain(text, spoken), spoken)
         )
+
+
+def _has_sign_of(tool: str, request: Request, reading: Reading | None) -> bool:
+    if tool == "get_time":  # A word that nothing accounts for changes the question: "what day is Christmas".
+        return reading is not None and reading.instant and "place" in reading.params
+    if tool in ("remember", "forget"):
+        return reading is not None
+    return tool not in SIGNS or any(request.language.has(pattern, request.plain) for pattern in SIGNS[tool])

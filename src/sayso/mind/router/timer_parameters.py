@@ -4,7 +4,7 @@ import re
 from datetime import time
 
 from sayso.mind.parsing.clock import take_clock
-from sayso.mind.parsing.days import take_day, take_weekdays
+from sayso.mind.parsing.days import WEEK, take_day, take_weekdays
 from sayso.mind.parsing.lengths import Length, take_lengths
 from sayso.mind.parsing.plain import captured
 from sayso.mind.router.request import Reading, Request, given
@@ -25,7 +25,7 @@ def read_timer(request: Request) -> Reading | None:
     times, rest = take_clock(rest, text, language)
     label = captured(language.pattern("label").search(rest))
     rest = rest.replace(label, " ") if label else rest
-    if language.has("negation", rest) or re.search(r"\d", rest):
+    if re.search(r"\d", rest):
         return None
 
     # The errand is left out, since "remind me to cancel the order" cancels nothing.
@@ -40,6 +40,9 @@ def read_timer(request: Request) -> Reading | None:
     if action == "move" and not times:
         return None
     at = _choose(times, day, repeat, request) if action in ("set", "move") else min(times, default=None)
+    if action == "set" and day == 0 and at and at <= request.now.time():
+        # "Tonight at 1" is tomorrow, and on a Monday afternoon "Monday at 7 am" is next week.
+        day = WEEK if language.has("weekday", text) else 1 if language.has("night", text) else 0
     params = given(
         action=action,
         kind=kind,
@@ -52,7 +55,7 @@ def read_timer(request: Request) -> Reading | None:
         label=label and label.strip(),
         all=action not in ("set", "list") and language.has("timer_all", verbs),
     )
-    return Reading(params, rest)
+    return Reading(params, rest, instant=True)
 
 
 def _take_amount(lengths: list[Length], request: Request) -> Length | None:

@@ -1,0 +1,133 @@
+"""Saying how a tool call went, in the user's language and with no model. The answer comes first."""
+
+import random
+from collections.abc import Callable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from sayso.core import phrasing
+from sayso.core.language import Language
+from sayso.guard.outcomes import Done, Failed, Outcome, Refused, Stopped, Undone, Waiting
+from sayso.guard.plan import Plan, Tier
+from sayso.mind.parsing.plain import plain
+from sayso.tools import get_time, weather
+from sayso.tools.timer import wording as timer
+from sayso.tools.timer.wording import word_ring
+
+__all__ = ["acknowledgement", "word_outcome", "word_ring", "word_undone"]
+
+Facts = Mapping[str, Any]
+NAMED = 3  # files or folders in one answer
+STEPS = ("move", "copy", "convert", "write", "replace", "trash", "make_folder")
+
+
+def acknowledgement(spoken: Language) -> str:
+    """That a tool has started. It promises no result."""
+    return random.choice(spoken.say("acknowledgements").split(";"))
+
+
+def word_outcome(outcome: Outcome, spoken: Language, asked: str = "") -> str | None:
+    """None where a model has to word the result. What was `asked` decides which fact leads."""
+    match outcome:
+        case Waiting(plan=plan):
+            return _question(plan, spoken)
+        case Done(result=result) if outcome.tool in _RESULTS:
+            word, topics = _RESULTS[outcome.tool]
+            asked = plain(asked, spoken)
+            return word(result.facts, spoken, [topic for topic in topics if spoken.has(f"about_{topic}", asked)])
+        case Done(undoable=True):
+            return spoken.say("done_undoable")
+        case Done(tool="organize_files" | "backup_sync"):
+            return spoken.say("nothing_to_do")
+        case Failed(tool="timer", result=result) if result and "timers" in result.facts:
+            return timer.word(result.facts, spoken, [])
+        case Failed(tool="forget", result=result) if result:
+            return spoken.say("nothing_to_forget")
+        case Failed(tool="timer" | "weather" | "get_time", result=result) if result:
+            return spoken.say(result.facts["problem"], **result.facts)
+        case Failed(message=reason):
+            return spoken.say("failed", reason=_first_line(reason))
+        case Refused(message=reason):
+            return spoken.say("denied", reason=_first_line(reason))
+        case Stopped():
+            return spoken.say("cancelled")
+    return None
+
+
+def word_undone(undone: Undone, spoken: Language) -> str:
+    left = spoken.say("undone_partly", n=len(undone.left)) if undone.left else ""
+    return phrasing.sentences([spoken.say("undone", n=undone.restored) if undone.restored else "", left], spoken)
+
+
+def _question(plan: Plan, spoken: Language) -> str:
+    if plan.action is None:
+        counts = plan.counts
+        steps = phrasing.listed(
+            (spoken.say(f"step_{step}", n=counts[step]) for step in STEPS if step in counts), spoken
+        )
+        path = plan.facts.get("path") or plan.facts.get("destination")
+        said = spoken.say("plan_in" if path else "plan", steps=steps, name=_name(path or ""))
+    elif plan.facts.get("turns") and "text" in plan.facts:
+        said = spoken.say("plan_forget", n=plan.facts["turns"], text=plan.facts["text"])
+    else:
+        said = spoken.say("read_back", action=plan.summary)
+    question = spoken.say("ask_confirm" if plan.tier == Tier.IRREVERSIBLE else "ask_yes")
+    return phrasing.sentences([said, question], spoken)
+
+
+def _file_search(facts: Facts, spoken: Language, _: list[str]) -> str:
+    paths = [PurePath(hit["path"]) for hit in facts["hits"]]
+    if not paths:
+        return spoken.say("no_files")
+    count = spoken.say("found_many_files" if facts.get("more") else "found_files", n=len(paths))
+    places = [spoken.say("file_in", name=path.name, folder=_name(str(path.parent))) for path in paths[:NAMED]]
+    return spoken.say("sentence_joint").join([count, *places])
+
+
+def _disk_audit(facts: Facts, spoken: Language, _: list[str]) -> str:
+    said = [spoken.say("folder_size", size=phrasing.size(facts["total_bytes"], spoken), folder=_name(facts["path"]))]
+    loose = [file for file in facts["largest_files"] if PurePath(file["path"]).parent == PurePath(facts["path"])]
+    if largest := sorted(facts["largest_folders"] + loose, key=lambda item: -item["bytes"])[:NAMED]:
+        items = [
+            spoken.say("item_size", name=_name(item["path"]), size=phrasing.size(item["bytes"], spoken))
+            for item in largest
+        ]
+        said.append(spoken.say("largest", items=phrasing.listed(items, spoken)))
+    return phrasing.sentences(said, spoken)
+
+
+def _system_info(facts: Facts, spoken: Language, about: list[str]) -> str:
+    def free(message: str, free_bytes: int, total_bytes: int) -> str:
+        return spoken.say(message, free=phrasing.size(free_bytes, spoken), total=phrasing.size(total_bytes, spoken))
+
+    cpu, memory, battery = facts["cpu"], facts["memory"], facts["battery"]
+    answers = {
+        "memory": free("about_memory", memory["available_bytes"], memory["total_bytes"]),
+        "disk": "".join(free("about_disk", disk["free_bytes"], disk["total_bytes"]) for disk in facts["disks"][:1]),
+        "cpu": spoken.say("about_cpu", percent=min(round(100 * cpu["load"] / cpu["cores"]), 100), cores=cpu["cores"]),
+        "battery": spoken.say("about_battery", **battery) if battery else spoken.say("no_battery"),
+        "uptime": spoken.say("about_uptime", length=phrasing.length(facts["uptime_s"], spoken, True, parts=2)),
+        "system": spoken.say("about_system", system=facts["os"]),
+    }
+    return phrasing.sentences([answers[topic] for topic in about or ("cpu", "memory", "disk")], spoken)
+
+
+def _name(path: str) -> str:
+    return PurePath(path).name or path
+
+
+def _first_line(reason: str) -> str:
+    return reason.strip().partition("\n")[0]
+
+
+# How each tool's facts are worded, and the topics that a question to it may be about.
+_RESULTS: dict[str, tuple[Callable[[Facts, Language, list[str]], str], tuple[str, ...]]] = {
+    "get_time": (get_time.word, ("time", "date")),
+    "timer": (timer.word, ()),
+    "weather": (weather.word, ("snow", "rain", "wind", "humidity", "sun")),
+    "file_search": (_file_search, ()),
+    "disk_audit": (_disk_audit, ()),
+    "system_info": (_system_info, ("memory", "disk", "cpu", "battery", "uptime", "system")),
+    "remember": (lambda _, spoken, __: spoken.say("remembered"), ()),
+    "forget": (lambda _, spoken, __: spoken.say("forgotten"), ()),
+}
