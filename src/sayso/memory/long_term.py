@@ -19,7 +19,7 @@ from sayso.memory.history import History
 from sayso.memory.meanings import Meanings
 from sayso.memory.question import understand
 from sayso.memory.turn import ASSISTANT, USER, Turn
-from sayso.memory.words import stem, words
+from sayso.memory.words import stems
 
 # After a question, the cores belong to its reply for this long.
 REPLY_S = 3.0
@@ -68,7 +68,7 @@ class Memory:
     def for_prompt(self, said: str, in_window: Collection[str] = ()) -> str:
         """A few dated memories that bear on what was said, marked as data; or nothing."""
         self._busy_until = time.monotonic() + REPLY_S
-        return reminder.reminder(reminder.choose(said, self.search(said, 10), in_window))
+        return reminder.reminder(reminder.choose(said, self.search(said, 20), in_window))
 
     def latest(self) -> list[Stored]:
         """What "forget that" means: the last thing that the user told Sayso."""
@@ -78,20 +78,19 @@ class Memory:
     def named(self, name: str) -> list[Stored]:
         return with_echoes(self.archive.where("name = ?", name), self.archive)
 
-    def about(self, topic: str) -> list[Stored]:
-        """Every turn that has all these words. If none has, those that are clearly about them."""
-        said = words(topic)
-        if 1 < len(said) <= 3:  # "my boss" is about "the boss" too
-            vectors = self.meanings.embed([topic, *said])
-            likeness = vectors[1:] @ vectors[0]
-            said = [
-                word for word, like in zip(said, likeness, strict=True) if len(word) > 3 or like >= likeness.max() / 2
-            ]
-        wanted = set(map(stem, said))
+    def containing(self, text: str) -> list[Stored]:
+        """Every turn that has all these words, in any inflection."""
+        wanted = stems(text)
         known = self.archive.words(wanted)
         rows = self.archive.with_all(word.row for word in known.values()) if known and len(known) == len(wanted) else []
-        found = self.archive.among(rows) or [hit.stored for hit in self.search(topic, 5) if reminder.is_relevant(hit)]
-        return with_echoes(found, self.archive)
+        return with_echoes(self.archive.among(rows), self.archive)
+
+    def about(self, topic: str) -> list[Stored]:
+        """Also the turns that are about it in other words: "my boss" finds "the boss shouted"."""
+        close = [hit.stored for hit in self.search(topic, 10) if reminder.is_relevant(hit)]
+        return list(
+            {stored.row: stored for stored in self.containing(topic) + with_echoes(close, self.archive)}.values()
+        )
 
     def _keep(self, *turns: Turn) -> None:
         if not self.private:

@@ -7,6 +7,7 @@ whose full vectors are then read from the database.
 import logging
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 Table = Literal["memory_turns", "memory_words"]
 TABLES: tuple[Table, ...] = ("memory_turns", "memory_words")
-LOAD_BATCH = 5000
+LOAD_BATCH = 1000
 
 
 class Meanings:
@@ -29,7 +30,10 @@ class Meanings:
         self._embedder = embedder
         self._works = True
         self._loading = threading.Lock()
-        self._unload()
+        self._count = 0
+        self._rows = np.zeros(0, np.int64)
+        self._times = np.zeros(0, np.float64)
+        self._signs = np.zeros((0, 0), np.uint64)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """With no model, vectors have no width: everything is equally unlike, and words alone decide."""
@@ -45,12 +49,12 @@ class Meanings:
         """How many turns and words are still to be embedded."""
         return sum(self._archive.rows(f"SELECT count(*) {self._waiting(table)}")[0][0] for table in TABLES)
 
-    def index(self, limit: int) -> int:
+    def index(self, limit: int, threads: int = 1) -> int:
         """Embeds the next few turns or words, and counts them. The first call drops another model's vectors."""
         for table in TABLES:
             if waiting := self._archive.rows(f"SELECT id, text {self._waiting(table)} ORDER BY id LIMIT ?", limit):
                 ours = self._ours()
-                vectors = self.embed([text for _, text in waiting])
+                vectors = self._embed_all([text for _, text in waiting], threads)
                 return self._store(table, [row for row, _ in waiting], vectors, ours) if vectors.size else 0
         return 0
 
@@ -60,8 +64,8 @@ class Meanings:
         statement = f"SELECT id, vector FROM {table}_vectors, memory_state WHERE model = ? AND id {AMONG}"
         if width and (found := self._archive.rows(statement, self._embedder.name, rows.tolist())):
             ids, blobs = zip(*found, strict=True)
-            stored = _unpack(blobs).astype(np.float32)
-            vectors[np.searchsorted(rows, ids)] = stored / np.sqrt(np.einsum("ij,ij->i", stored, stored))[:, None]
+            vectors[np.searchsorted(rows, ids)] = _unpack(blobs)
+            vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(1)[:, None]
         return vectors
 
     def nearest(self, vector: Vectors, limit: int, periods: Sequence[tuple[float, float]]) -> list[int]:
@@ -79,6 +83,12 @@ class Meanings:
             inside = np.flatnonzero((times >= start) & (times < end))
             found += rows[inside[_smallest(distances[inside], limit)]].tolist()
         return list(found)
+
+    def _embed_all(self, texts: list[str], threads: int) -> Vectors:
+        if threads == 1 or not self.embed([""]).size:
+            return self.embed(texts)
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(self.embed, ([text] for text in texts))))
 
     def _ours(self) -> bool:
         return bool(self._archive.rows("SELECT 1 FROM memory_state WHERE model = ?", self._embedder.name))
@@ -103,12 +113,6 @@ class Meanings:
                 zip(map(bytes, scaled), rows, strict=True),
             )
         return len(rows)
-
-    def _unload(self) -> None:
-        self._count = 0
-        self._rows = np.zeros(0, np.int64)
-        self._times = np.zeros(0, np.float64)
-        self._signs = np.zeros((0, 0), np.uint64)
 
     def _load(self) -> None:
         """Catches up with what any process has embedded since."""

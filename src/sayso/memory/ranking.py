@@ -18,21 +18,21 @@ Signal = NDArray[np.floating]
 
 # From `python -m benchmarks.memory fit`.
 FITTED = {
-    "words": 1.0,
-    "words_nearby": 5.0,
-    "words_in_sitting": 0.8,
-    "words_asked": 0.8,
-    "meaning": 2.6,
-    "meaning_asked": 2.6,
-    "meaning_earlier": 1.4,
-    "meaning_next": 1.4,
-    "meaning_in_sitting": 1.9,
-    "date": 3.3,
-    "says_when": 0.8,
-    "speaker": 2.6,
-    "length": 0.0,
-    "asks": -0.4,
-    "opens_sitting": 0.8,
+    "words": 1.2,
+    "words_nearby": 6.0,
+    "words_in_sitting": 1.9,
+    "words_asked": 0.5,
+    "meaning": 2.4,
+    "meaning_asked": 1.7,
+    "meaning_earlier": 0.7,
+    "meaning_next": 0.5,
+    "meaning_in_sitting": 2.6,
+    "date": 3.8,
+    "says_when": 0.7,
+    "speaker": 2.7,
+    "length": 0.1,
+    "asks": -0.7,
+    "opens_sitting": 1.2,
 }
 # The benchmark has no facts and no assistant, so these are set by judgement.
 WEIGHTS = FITTED | {"fact": 1.5, "assistant": -1.0}
@@ -81,7 +81,7 @@ def match(question: Question, candidates: Candidates) -> Match:
     telling = question.rarity * _importance(question, candidates)
     nearby = np.max([weight * earlier(alike, steps) for steps, weight in NEARBY.items()], axis=0)
     words = _of_best(telling @ alike)
-    similarity = candidates.vectors @ question.vector
+    similarity = np.vecdot(candidates.vectors, question.vector)
     meaning = similarity - similarity.max() + 0.5
     asks = np.array([turn.asks for turn in turns], float)
     has_question = np.array(["?" in turn.text or "？" in turn.text for turn in turns])
@@ -115,10 +115,11 @@ def match(question: Question, candidates: Candidates) -> Match:
 def _word_matches(question: Question, candidates: Candidates) -> tuple[Signal, Signal]:
     """For each word of the question and each turn: whether the turn has it, and how like it the closest word is."""
     same = np.array(question.word_rows)[:, None] == candidates.word_rows
-    cosines = question.word_vectors @ candidates.word_vectors.T
+    # Not `@`, here or for other vectors: at this size it wakes a pool of threads, which stalls when the cores are busy.
+    cosines = np.vecdot(question.word_vectors, candidates.word_vectors[:, None]).T
     # Any two words are somewhat alike; count only what is well beyond this word's usual likeness to others.
     usual = cosines.mean(axis=1, keepdims=True).clip(max=0.9)
-    floor = usual + 0.3 * (1 - usual)
+    floor = usual + 0.15 * (1 - usual)
     likeness = np.maximum(((cosines - floor) / (1 - floor)).clip(0, 1), same)
 
     said = [stored.words if len(stored.words) else np.zeros(1, np.int32) for stored in candidates.turns]

@@ -1,5 +1,6 @@
 """Searching long-term memory: a few candidates from the words and from the meaning, then one ranking."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,10 @@ from sayso.memory.question import Question
 from sayso.memory.ranking import DAY_S, Candidates, match
 
 # Candidates from each source, and which of their neighbours come with them.
-SEEDS = 30
+SEEDS = 35
 AROUND = (-1, 0, 1, 2)
-# Two statements this alike are about the same thing.
-SAME_SUBJECT = 0.6
+# Two statements this alike are about the same thing. Facts are short, so a changed name moves them further.
+SAME_SUBJECT = {"turn": 0.6, "fact": 0.4}
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Hit:
     stored: Stored
     similarity: float
     coverage: float
-    in_period: bool
+    in_period: bool  # said on the past days that the question names
 
 
 def search(question: Question, top: int, archive: Archive, meanings: Meanings) -> list[Hit]:
@@ -40,7 +41,7 @@ def search(question: Question, top: int, archive: Archive, meanings: Meanings) -
             (new.at, new.row) > (old.at, old.row)
             and new.turn.speaker == old.turn.speaker
             and not new.turn.asks
-            and candidates.vectors[later] @ candidates.vectors[first] > SAME_SUBJECT
+            and candidates.vectors[later] @ candidates.vectors[first] > SAME_SUBJECT[old.turn.kind]
             and matched.coverage[later] > 0.9 * matched.coverage[first]
         )
 
@@ -53,7 +54,7 @@ def search(question: Question, top: int, archive: Archive, meanings: Meanings) -
             candidates.turns[index],
             float(matched.similarity[index]),
             float(matched.coverage[index]),
-            matched.signals["date"][index] == 1,
+            any(start <= candidates.turns[index].at < end < time.time() for start, end in question.periods),
         )
         for index in best[:top]
     ]

@@ -12,23 +12,29 @@ CHARACTERS = 240
 
 
 def is_relevant(hit: Hit) -> bool:
-    """Alike in both meaning and words, or very much so in one."""
-    return hit.similarity + hit.coverage > 1.0 or hit.coverage > 0.9
+    """Alike in meaning and in words. A turn that is not embedded yet has only its words to show."""
+    return (2 * hit.similarity + hit.coverage) / 3 > 0.48 if hit.similarity else hit.coverage > 0.5
 
 
 def choose(said: str, hits: Iterable[Hit], in_window: Collection[str]) -> list[Turn]:
     chosen: list[Turn] = []
     for hit in hits:
         turn = hit.stored.turn
-        its_words = stems(turn.text)
+        if not (is_relevant(hit) or hit.in_period) or turn.text in in_window:
+            continue
         # The same question, asked before, is the best match of all and holds no answer.
-        tells_nothing = len(its_words - stems(said)) <= (2 if turn.asks else 0)
-        repeats = any(its_words <= stems(other.text) for other in chosen)
-        if (is_relevant(hit) or hit.in_period) and not (tells_nothing or repeats or turn.text in in_window):
+        tells_nothing = len(stems(turn.text) - stems(said)) <= (2 if turn.asks else 0)
+        if not tells_nothing and not any(_repeats(turn, other) for other in chosen):
             chosen.append(turn)
     return chosen[:MEMORIES]
 
 
+def _repeats(turn: Turn, other: Turn) -> bool:
+    """It adds no word, or it is the "remember that..." which made the other."""
+    asked_for = other.kind == "fact" and other.text in turn.text
+    return asked_for or stems(turn.text) <= stems(other.text)
+
+
 def reminder(turns: Iterable[Turn]) -> str:
     lines = [turn.line()[:CHARACTERS] for turn in sorted(turns, key=lambda turn: turn.time.timestamp())]
-    return as_data("memories, the later one is right", "\n" + "\n".join(lines)) if lines else ""
+    return as_data("memories; if two differ, trust the later", "\n" + "\n".join(lines)) if lines else ""

@@ -8,8 +8,10 @@ from pydantic import Field
 from sayso.core.errors import BadUsage, Denied
 from sayso.guard import Context, Params, Plan, Result, Tier, Tool
 from sayso.guard.outcomes import plural
+from sayso.memory.turn import ASSISTANT
 
 LISTED_TURNS = 50
+READ_BACK = 3
 
 
 class Forget(Params):
@@ -32,15 +34,18 @@ def plan(params: Forget, context: Context) -> Plan | Result:
     if memory.private and not about:
         return Plan("Forget this private conversation.", facts={"turns": 0}, action={"rows": [], "up_to": 0})
 
-    found = (memory.named(about) or memory.about(about)) if about else memory.latest()
+    # `--execute` approves a plan unseen, so at the terminal words are taken literally.
+    by_words = memory.containing if context.caller.face == "cli" else memory.about
+    found = (memory.named(about) or by_words(about)) if about else memory.latest()
     if not found:
         return Result("Nothing like that is stored.", {"turns": 0}, ok=False)
+    told = list(dict.fromkeys(stored.turn.text[:200] for stored in found if stored.turn.speaker != ASSISTANT))
     lines = [stored.turn.line() for stored in found[:LISTED_TURNS]]
     if len(found) > LISTED_TURNS:
         lines.append(f"... and {len(found) - LISTED_TURNS:,} more")
     return Plan(
         f"Forget {plural(len(found), 'turn')}.",
-        facts={"turns": len(found), "text": found[0].turn.text[:200]},
+        facts={"turns": len(found), "text": "; ".join(told[:READ_BACK]) or found[0].turn.text[:200]},
         detail="\n".join(lines),
         action={"rows": [stored.row for stored in found], "up_to": 0},
     )

@@ -119,13 +119,14 @@ def index_turns() -> None:
 
 
 def _index(memory: Memory) -> None:
+    import os
     import sys
 
     label = "Indexing (safe to interrupt)"
     with click.progressbar(
         length=memory.meanings.backlog(), label=label, file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:
-        while done := memory.meanings.index(256):
+        while done := memory.meanings.index(256, threads=os.cpu_count() or 1):
             bar.update(done)
 
 
