@@ -1,6 +1,7 @@
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -31,8 +32,10 @@ def test_a_stop_ends_the_child_and_its_children(guard, how):
 
     assert isinstance(run(guard, [sys.executable, "-c", FAMILY], caller, on_line=stop), Stopped)
     grandchild, stopped_at = seen
-    assert time.monotonic() - stopped_at < 5
-    assert not psutil.wait_procs([grandchild], timeout=2)[1] or grandchild.status() == psutil.STATUS_ZOMBIE
+    with suppress(psutil.NoSuchProcess):
+        while grandchild.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() - stopped_at < 5
+            time.sleep(0.01)
 
 
 def test_a_time_limit(guard):

@@ -1,4 +1,4 @@
-"""Over random trees and plans, a process that dies at a random point loses nothing: undo restores every byte and name."""
+"""Over random trees and plans, a process that dies at a random point loses nothing: undo restores it all."""
 
 import os
 import random
