@@ -3,19 +3,22 @@
 from pydantic import Field
 
 from sayso.config.desktop import DesktopSettings
+from sayso.config.goal import GoalSettings
 from sayso.config.guard import GuardSettings
 from sayso.config.mcp import McpSettings
 from sayso.config.memory import MemorySettings
 from sayso.config.model import ModelSettings
 from sayso.config.router import RouterSettings
 from sayso.config.section import Section
-from sayso.config.voice import AudioSettings, EarSettings, MouthSettings
+from sayso.config.servers import ServerSettings
+from sayso.config.voice import AudioSettings, EarSettings, MouthSettings, PersonaSettings
 from sayso.config.weather import WeatherSettings
 from sayso.core.language import system_language
 
 
 class Settings(Section):
     language: str = Field(default_factory=system_language, description="A language code. Unset: the system's.")
+    persona: PersonaSettings = Field(default_factory=PersonaSettings)
     audio: AudioSettings = Field(default_factory=AudioSettings)
     ear: EarSettings = Field(default_factory=EarSettings)
     mouth: MouthSettings = Field(default_factory=MouthSettings)
@@ -26,3 +29,5 @@ class Settings(Section):
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     mcp: McpSettings = Field(default_factory=McpSettings)
     weather: WeatherSettings = Field(default_factory=WeatherSettings)
+    goal: GoalSettings = Field(default_factory=GoalSettings)
+    servers: dict[str, ServerSettings] = Field(default_factory=dict, description="MCP servers whose tools Sayso uses.")

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 import onnxruntime
 
@@ -11,7 +12,9 @@ CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 # Models of this size stop gaining from threads at about four.
 THREADS = min(4, os.cpu_count() or 1)
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
+# Setting `terminate` on one of these ends every run that was given it, with an error.
+Cancel: TypeAlias = onnxruntime.RunOptions
 
 
 def has_gpu() -> bool:

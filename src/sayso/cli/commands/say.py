@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import click
+
+from sayso.cli.output import json_option, show
+
+
+@click.command()
+@click.argument("text")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write an audio file instead.")
+@json_option
+def command(text: str, output: Path | None, as_json: bool) -> None:
+    """Speak TEXT."""
+    from sayso.app.say import say, say_to_file
+    from sayso.cli import running
+    from sayso.config import load
+
+    running.run(say_to_file(load(), text, output) if output else say(load(), text))
+    if as_json:
+        show(as_json, {"text": text, "file": output}, "")

@@ -1,0 +1,39 @@
+import time
+from pathlib import Path
+
+import click
+
+from sayso.cli.output import json_option, show, warn
+
+
+@click.command()
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--language", help="A language code, or auto.")
+@json_option
+def command(paths: tuple[Path, ...], language: str | None, as_json: bool) -> None:
+    """Write down the speech in WAV, FLAC, MP3 or Ogg files."""
+    from sayso.app import models
+    from sayso.audio import files
+    from sayso.cli.running import show_preparation
+    from sayso.config import load
+    from sayso.core.errors import SaysoError
+    from sayso.ear.transcribe import join, transcribe
+    from sayso.engines.vad import VoiceDetector
+
+    show_preparation()
+    settings = load()
+    settings = settings.model_copy(update={"language": language.lower()}) if language else settings
+    recogniser, detector, failed = models.recogniser(settings), VoiceDetector(), False
+    for path in paths:
+        began = time.perf_counter()
+        try:
+            found = [passage.transcript for passage in transcribe(files.read(path), recogniser, detector)]
+        except (SaysoError, OSError) as error:
+            warn(f"sayso: {error}")
+            failed = True
+            continue
+        text, ms = join(each.text for each in found), round((time.perf_counter() - began) * 1000, 1)
+        record = {"file": str(path), "text": text, "language": found[0].language if found else settings.language}
+        show(as_json, record | {"ms": ms}, f"{path}: {text}" if len(paths) > 1 else text)
+    if failed:
+        raise SystemExit(1)

@@ -1,0 +1,30 @@
+"""Running a command's coroutine so that Ctrl-C ends it at once."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import Coroutine
+from typing import Any
+
+INTERRUPTED = 130
+
+
+def show_preparation() -> None:
+    """Models say on standard error when they are being converted."""
+    log = logging.getLogger("sayso")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+
+
+def run(main: Coroutine[Any, Any, None]) -> None:
+    show_preparation()
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    with asyncio.Runner() as runner:
+        try:
+            runner.run(main)
+        except KeyboardInterrupt:
+            # `main` has cleaned up. Leaving in the usual way would wait for a download on a worker thread.
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)

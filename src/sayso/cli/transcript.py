@@ -1,0 +1,62 @@
+"""Printing a conversation as it happens."""
+
+import asyncio
+import json
+import sys
+
+import click
+
+from sayso.cli.output import printable
+from sayso.core import events as told
+
+
+class Transcript:
+    """Whole lines go to standard output. The line that is still growing is kept in `unfinished`."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.unfinished = ""
+        self._as_json = as_json
+        self._replying = False
+
+    async def follow(self, queue: asyncio.Queue[told.Event]) -> None:
+        try:
+            while True:
+                # On a thread, so that a reader who has stopped reading holds up only this task.
+                await asyncio.to_thread(self._print, await queue.get())
+        finally:
+            while not queue.empty():
+                self._print(queue.get_nowait())
+
+    def _print(self, event: told.Event) -> None:
+        if self._as_json:
+            click.echo(json.dumps(event.record()))
+        elif line := self._line(event):
+            click.echo(line, sys.stdout)
+
+    def _line(self, event: told.Event) -> str | None:
+        match event:
+            case told.Partial(text):
+                self.unfinished = f"you: {printable(text)}"
+            case told.ReplyText(text):
+                self.unfinished = (self.unfinished if self._replying else "sayso: ") + printable(text)
+                self._replying = True
+            case told.State("idle"):
+                self.unfinished = ""
+            case told.UtteranceReady(text) | told.Typed(text):
+                return self._said("you", "cyan", text)
+            case told.Reply(text):
+                return self._said("sayso", "green", text)
+            case told.Interrupted():
+                return click.style("(interrupted)", dim=True)
+            case told.Latency(first_sound_ms=ms):
+                return click.style(f"(first sound after {ms} ms)", dim=True)
+            case told.Held(reasons):
+                text = f"Not listening, because of {' and '.join(reasons)}." if reasons else "The microphone is free."
+                return click.style(printable(text), fg="yellow")
+            case told.Notice(text):
+                return click.style(printable(text), fg="yellow")
+        return None
+
+    def _said(self, speaker: str, colour: str, text: str) -> str:
+        self.unfinished, self._replying = "", False
+        return f"{click.style(f'{speaker}:', fg=colour, bold=True)} {printable(text.strip())}"

@@ -1,0 +1,218 @@
+"""Tells the floor what was heard, and carries out what it decides."""
+
+import asyncio
+import re
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+
+from sayso.conversation import floor
+from sayso.conversation.reply import Reply
+from sayso.core import events as told
+from sayso.core.language import language
+from sayso.ear.heard import Guess, Heard, NothingHeard, SpeechStarted, Utterance
+from sayso.mind.turn import Mind, Turn
+from sayso.mouth.speech import Speech
+
+# Speech this soon after the first sound was not a reaction to it.
+TOO_SOON_S = 0.7
+# A shorter guess may be a misheard "mm-hm", which must not cut the reply.
+SURELY_WORDS = 10
+COSTLY_GUESSES = 2
+# The longest stretch of its own voice that can reach the ear before the reply pauses.
+ECHO_LETTERS = 60
+MOST_UNSPOKEN = 5
+
+
+class Conversation:
+    def __init__(self, mind: Mind, new_speech: Callable[[str], Speech], language: str, events: told.Events) -> None:
+        self.state: floor.State = floor.Idle()
+        self.speaks = True
+        self._mind, self._new_speech, self._language, self._events = mind, new_speech, language, events
+        self._reply: Reply | None = None
+        self._guess: Reply | None = None
+        self._guesses = 0
+        self._utterance: Utterance | None = None
+        self._last_asked = ""
+        self._free = asyncio.Event()
+        self._free.set()
+        self._keeping_quiet = False
+        self._unspoken: deque[str] = deque(maxlen=MOST_UNSPOKEN)
+        self._announcing = False
+
+    @property
+    def settled(self) -> bool:
+        """Nothing is being said, and nothing more is to come."""
+        waiting = self._announcing or self._mind.working or not self._mind.announcements.empty()
+        return self._free.is_set() and not waiting
+
+    def hear(self, heard: Heard) -> None:
+        match heard:
+            case SpeechStarted(at):
+                self._mind.expect_turn()
+                self._step(floor.Sound(self._too_soon(at)))
+            case Guess(text, code, firm) if self._worth_preparing(text, code, firm):
+                self._language = code
+                self._step(floor.Words(text))
+            case Utterance(event) if self._is_turn(event.transcript, event.language, event.source == "ptt"):
+                self._events.publish(event)
+                self._utterance, self._language = heard, event.language
+                self._take_turn(f"{self._last_asked} {event.transcript}" if heard.continues else event.transcript)
+            case Utterance() | NothingHeard():
+                self._step(floor.NoTurn())
+
+    def type(self, text: str) -> None:
+        self._events.publish(told.Typed(text))
+        self._utterance = None
+        self._mind.expect_turn()
+        self._take_turn(text)
+
+    def give_way(self) -> None:
+        """The user is about to speak."""
+        self.hear(SpeechStarted(time.monotonic()))
+
+    def stop(self) -> None:
+        self._step(floor.Hush())
+
+    def speak(self, aloud: bool) -> None:
+        self.speaks = aloud
+        if not aloud:
+            self._silence()
+
+    def keep_quiet(self, quiet: bool) -> None:
+        """For a call or a meeting: replies are shown now, and spoken when it is over."""
+        self._keeping_quiet = quiet
+        if quiet:
+            self._silence()
+        else:
+            self._catch_up()
+
+    async def announce(self) -> None:
+        """Says what the mind has to say unasked, each at the next free moment."""
+        while True:
+            announcement = await self._mind.announcements.get()
+            self._announcing = True
+            while not self._free.is_set():
+                await self._free.wait()
+            self._announcing = False
+            self._say_unasked(announcement.text, announcement.turn, self._events)
+
+    def _take_turn(self, text: str) -> None:
+        stops = language(self._language).means("stop", text) and not self._mind.takes_as_answer(text)
+        self._step(floor.Hush() if stops and self._reply else floor.Said(text))
+
+    def _is_turn(self, text: str, code: str, deliberate: bool = False) -> bool:
+        if deliberate or not self._reply or self._mind.takes_as_answer(text):
+            return True
+        if language(code).means("stop", text):
+            return True
+        is_echo = _letters(text) in _letters(self._reply.text[: len(self._reply.heard) + 15])[-ECHO_LETTERS:]
+        return not (is_echo or language(code).means("backchannel", text))
+
+    def _worth_preparing(self, text: str, code: str, firm: bool) -> bool:
+        if self._mind.costly_guesses and (not firm or self._guesses >= COSTLY_GUESSES):
+            return False
+        if self._reply and (len(_letters(text).encode()) < SURELY_WORDS or language(code).means("stop", text)):
+            return False
+        return self._is_turn(text, code)
+
+    def _too_soon(self, at: float) -> bool:
+        reply = self._reply
+        if not reply or reply.turn.spoken_at is None or reply.turn.acted:
+            return False
+        first_sound = reply.speech.playback.started if reply.speech else reply.turn.spoken_at
+        return first_sound is None or at - first_sound < TOO_SOON_S
+
+    def _step(self, heard: floor.Input) -> None:
+        before = self.state
+        self.state, effects = floor.step(before, heard)
+        for effect in effects:
+            self._carry_out(effect)
+        if not isinstance(self.state, floor.Listening):
+            self._drop_guess()
+            self._guesses = 0
+        if self.state != before:
+            self._events.publish(told.State(self.shown_state()))
+        if isinstance(self.state, floor.Idle):
+            self._free.set()
+            self._catch_up()
+        else:
+            self._free.clear()
+
+    def shown_state(self) -> told.StateName:
+        match self.state:
+            case floor.Idle():
+                return "idle"
+            case floor.Replying():
+                return "speaking" if self._reply and self._reply.sounding else "thinking"
+        return "listening"
+
+    def _carry_out(self, effect: floor.Effect) -> None:
+        match effect, self._reply:
+            case floor.Prepare(text), _:
+                self._prepare(text)
+            case floor.Answer(text), _:
+                self._reply, self._guess, self._last_asked = self._prepare(text), None, text
+                self._reply.turn.text = text
+                self._reply.turn.spoken_at = self._utterance.started if self._utterance else None
+                self._reply.release(self._utterance.ended if self._utterance else time.monotonic())
+            case floor.Pause() | floor.Resume(), Reply() as reply:
+                reply.pause(isinstance(effect, floor.Pause))
+            case floor.Cut() | floor.Withdraw(), Reply() as reply:
+                reply.cancel()
+                self._reply = None
+                if isinstance(effect, floor.Cut):
+                    self._mind.replied(reply.turn, reply.heard, whole=False)
+
+    def _prepare(self, text: str) -> Reply:
+        if not self._guess or _words(self._guess.turn.text) != _words(text):
+            self._drop_guess()
+            turn = Turn(text, self._language)
+            self._guess = self._start(turn, self._mind.answer(turn), self._events)
+            self._guesses += 1
+        return self._guess
+
+    def _drop_guess(self) -> None:
+        if self._guess:
+            self._guess.cancel()
+            self._guess = None
+
+    def _start(self, turn: Turn, pieces: AsyncIterator[str], events: told.Events) -> Reply:
+        speech = self._new_speech(turn.language) if self.speaks and not self._keeping_quiet else None
+        return Reply(turn, pieces, speech, events, self._reply_over)
+
+    def _say_unasked(self, text: str, turn: Turn, events: told.Events) -> None:
+        self._reply = self._start(turn, _whole(text), events)
+        self._reply.release(None)
+        self._step(floor.News())
+
+    def _reply_over(self, reply: Reply) -> None:
+        self._reply = None
+        if self._keeping_quiet and self.speaks:
+            self._unspoken.append(reply.text)
+        self._mind.replied(reply.turn, reply.text, whole=True)
+        self._step(floor.ReplyOver())
+
+    def _silence(self) -> None:
+        for reply in filter(None, [self._reply, self._guess]):
+            reply.silence()
+
+    def _catch_up(self) -> None:
+        if self._unspoken and not self._keeping_quiet and self._free.is_set():
+            text = "\n".join(self._unspoken)
+            self._unspoken.clear()
+            # It has been shown already, so nobody watches this time.
+            self._say_unasked(text, Turn("", self._language, repeated=True), told.Events())
+
+
+async def _whole(text: str) -> AsyncIterator[str]:
+    yield text
+
+
+def _letters(text: str) -> str:
+    return "".join(_words(text))
+
+
+def _words(text: str) -> list[str]:
+    """Without the case and punctuation that differ between two transcripts of the same speech."""
+    return re.findall(r"\d+(?:[.,:]\d+)*|[^\W\d_]+", text.casefold())

@@ -1,0 +1,112 @@
+"""One reply: a task that can be cancelled at any point, and its own playback."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+
+from sayso.core import events as told
+from sayso.core.errors import SaysoError
+from sayso.mind.turn import Turn
+from sayso.mouth.speech import POLL_S, Speech
+
+
+class Reply:
+    """It is made at once, but nothing of it is shown or heard before `release`."""
+
+    def __init__(
+        self,
+        turn: Turn,
+        pieces: AsyncIterator[str],
+        speech: Speech | None,
+        events: told.Events,
+        on_over: Callable[["Reply"], None],
+    ) -> None:
+        self.turn, self.speech = turn, speech
+        self.text = ""
+        self._events = events
+        self._complete = False
+        self._created = self._first_word = time.monotonic()
+        self._user_finished: float | None = None
+        self._task = asyncio.create_task(self._run(pieces, on_over))
+
+    @property
+    def heard(self) -> str:
+        return self.speech.heard() if self.speech else self.text
+
+    @property
+    def sounding(self) -> bool:
+        return bool(self.speech and self.speech.playback.started)
+
+    def release(self, user_finished: float | None) -> None:
+        self._user_finished = user_finished
+        self.turn.confirmed.set()
+        self.pause(False)
+        if self.text:
+            self._events.publish(told.ReplyText(self.text))
+
+    def pause(self, paused: bool) -> None:
+        if self.speech:
+            self.speech.playback.paused = paused
+
+    def silence(self) -> None:
+        """The rest is only shown."""
+        if self.speech:
+            self.speech.playback.close()
+            self.speech = None
+
+    def cancel(self) -> None:
+        self._task.cancel()
+        if self.speech:
+            self.speech.playback.close()
+        if self.turn.confirmed.is_set():
+            if self.text and not self._complete:
+                self._events.publish(told.Reply(self.text, self.turn.tools))
+            self._events.publish(told.Interrupted(self.heard))
+
+    async def _run(self, pieces: AsyncIterator[str], on_over: Callable[["Reply"], None]) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                if self.speech:
+                    group.create_task(self._speak(self.speech))
+                await self._write(pieces)
+        except* Exception as failure:  # a fault in one reply must not end the conversation
+            await self.turn.confirmed.wait()
+            self._events.notify(f"The reply failed: {failure.exceptions[0]!r}")
+        self.silence()
+        on_over(self)
+
+    async def _write(self, pieces: AsyncIterator[str]) -> None:
+        async for piece in pieces:
+            if not self.text:
+                self._first_word = time.monotonic()
+            self.text += piece
+            if self.speech:
+                self.speech.add(piece)
+            if self.turn.confirmed.is_set():
+                self._events.publish(told.ReplyText(piece))
+        if self.speech:
+            self.speech.end()
+        await self.turn.confirmed.wait()
+        self._complete = True
+        if self.text:
+            self._events.publish(told.Reply(self.text, self.turn.tools))
+
+    async def _speak(self, speech: Speech) -> None:
+        timing = asyncio.create_task(self._report_first_sound(speech))
+        try:
+            await speech.run()
+        except SaysoError as error:
+            self._events.notify(str(error))
+        finally:
+            timing.cancel()
+        self.silence()
+
+    async def _report_first_sound(self, speech: Speech) -> None:
+        await self.turn.confirmed.wait()
+        confirmed = time.monotonic()
+        while not speech.playback.started:  # noqa: ASYNC110 - set on the audio thread, which only copies
+            await asyncio.sleep(POLL_S)
+        self._events.publish(told.State("speaking"))
+        if origin := self._user_finished:
+            moments = self._created, self._first_word, confirmed, speech.playback.started
+            self._events.publish(told.Latency(*(round((moment - origin) * 1000) for moment in moments)))

@@ -1,0 +1,230 @@
+"""From blocks of sound to turns.
+
+At every lull the ear recognises what it has, and offers the words as a guess, so that the reply is already being
+made while it decides whether the turn is over. At a real pause it checks those words, and sets a deadline by how
+finished they seem. Speech before the deadline takes it away again.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from sayso.audio import files
+from sayso.core.clock import BLOCK, RATE, Samples, loudness, samples
+from sayso.core.errors import SaysoError
+from sayso.core.events import Events, Partial, Source, UtteranceReady
+from sayso.core.language import language
+from sayso.ear.heard import Guess, Heard, NothingHeard, SpeechStarted, Utterance
+from sayso.ear.patience import patience_s
+from sayso.ear.recording import Recording
+from sayso.ear.segmenter import SPEECH, Cue, Segmenter
+from sayso.ear.transcribe import SHORTEST_SPEECH
+from sayso.engines import turn_model
+from sayso.engines.recogniser import Recogniser, Transcript
+from sayso.engines.vad import VoiceDetector
+
+LONGEST_TURN_S = 120
+LEAD_IN_BLOCKS = 40
+PARTIAL_EVERY_BLOCKS = 80
+WORTH_A_GUESS = 0.25
+# Sound this far under the peak, 30 dB, holds no further word.
+INAUDIBLE = 0.03
+
+
+class Ear:
+    def __init__(
+        self,
+        recogniser: Recogniser,
+        turns: turn_model.TurnModel | None,
+        events: Events,
+        tell: Callable[[Heard], None],
+        keep_in: Path | None = None,
+    ) -> None:
+        self.level = 0.0
+        self.source: Source = "vad"
+        self.key_is_down = False
+        """While it is, no pause ends the turn."""
+        self.continues = False
+        self.device_number = -1
+        self._recogniser, self._turns, self._events, self._tell, self._keep_in = (
+            recogniser,
+            turns,
+            events,
+            tell,
+            keep_in,
+        )
+        self._detector, self._segmenter = VoiceDetector(), Segmenter()
+        self._worker = ThreadPoolExecutor(1, "recogniser")
+        self._lead_in: deque[Samples] = deque(maxlen=LEAD_IN_BLOCKS)
+        self._recording: Recording | None = None
+        self._recognising: asyncio.Task[None] | None = None
+        self._judging: asyncio.Task[None] | None = None
+        self._ending: set[asyncio.Task[None]] = set()
+        self._deadline: int | None = None
+        self._speech_began = 0
+
+    @property
+    def recording(self) -> bool:
+        return self._recording is not None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._recording or self._ending)
+
+    def hear(self, block: Samples) -> None:
+        self.level, chance = loudness(block), self._detector.chance(block)
+        cue = self._segmenter.step(self.level, chance)
+        if cue is Cue.SPEECH and not self._recording:
+            self._recording = Recording(self._lead_in, self._recogniser, self._worker)
+            self._tell(SpeechStarted(self._recording.started))
+        self._lead_in.append(block)
+        if not (recording := self._recording):
+            return
+        recording.add(block)
+        length = len(recording.blocks)
+        if chance >= SPEECH:
+            recording.voiced_blocks += 1
+            if not self._segmenter.quiet_blocks:
+                recording.last_voiced = time.monotonic()
+
+        match cue:
+            case Cue.SPEECH:
+                self._deadline, self._speech_began = None, length
+                _cancel(self._judging)
+            case Cue.LULL if self._recogniser.quick:
+                _cancel(self._recognising)
+                self._recognising = self._start(self._recognise(recording))
+            case Cue.PAUSE:
+                self._judging = self._start(self._judge(recording, length))
+            case None if self._partial_is_due(recording):
+                self._recognising = self._start(self._recognise(recording))
+
+        past_deadline = self._deadline is not None and length >= self._deadline and not self.key_is_down
+        if past_deadline or length * BLOCK >= samples(LONGEST_TURN_S):
+            self.end_turn()
+
+    def end_turn(self) -> None:
+        """Ends the turn with the words so far."""
+        judged = self._deadline is not None
+        if not (recording := self._let_go()):
+            if not self._ending:
+                self._tell(NothingHeard())
+            return
+        ending = self._start(self._deliver(recording, judged, self.source, self.continues, set(self._ending)))
+        self._ending.add(ending)
+        ending.add_done_callback(self._ending.discard)
+
+    def drop_turn(self) -> None:
+        self._let_go()
+        self._tell(NothingHeard())
+
+    def forget_sound(self) -> None:
+        """For when the microphone closes: what comes next does not follow on from what came last."""
+        self.level = 0
+        self._lead_in.clear()
+        self._detector.reset()
+
+    def _let_go(self) -> Recording | None:
+        _cancel(self._recognising)
+        _cancel(self._judging)
+        recording, self._recording, self._deadline = self._recording, None, None
+        self._segmenter = Segmenter()
+        self._lead_in.clear()
+        return recording
+
+    def _partial_is_due(self, recording: Recording) -> bool:
+        overdue = len(recording.blocks) - recording.recognised_blocks >= PARTIAL_EVERY_BLOCKS
+        idle = not self._recognising or self._recognising.done()
+        return overdue and idle and self._recogniser.quick and self._segmenter.state is Cue.SPEECH
+
+    async def _recognise(self, recording: Recording) -> None:
+        if not _holds_speech(recording):
+            return
+        before, transcript = recording.transcript, await recording.recognise()
+        if transcript.text and (not before or transcript.text != before.text):
+            self._events.publish(Partial(transcript.text))
+        still_quiet = self._segmenter.state is not Cue.SPEECH and self._speech_began < recording.recognised_blocks
+        if still_quiet and transcript.text and transcript.finished > WORTH_A_GUESS:
+            self._tell(Guess(transcript.text, transcript.language, firm=False))
+
+    async def _judge(self, recording: Recording, paused_at: int) -> None:
+        sounds_finished, transcript = await asyncio.gather(self._sounds_finished(recording), self._words(recording))
+        wait_s = 0.0
+        if transcript and transcript.text:
+            self._tell(Guess(transcript.text, transcript.language, firm=True))
+            spoken_s = (paused_at - recording.lead_in) * BLOCK / RATE
+            wait_s = patience_s(transcript, sounds_finished, spoken_s, language(transcript.language))
+        self._deadline = paused_at + samples(wait_s) // BLOCK
+
+    async def _sounds_finished(self, recording: Recording) -> float | None:
+        if not self._turns or self.key_is_down or not _holds_speech(recording):
+            return None
+        return await asyncio.to_thread(self._turns.finished, recording.audio(-turn_model.WINDOW // BLOCK))
+
+    async def _words(self, recording: Recording) -> Transcript | None:
+        """The words up to this pause. The last lull's will do, unless there has been sound since."""
+        if self._recognising:
+            await asyncio.wait([self._recognising])
+        unrecognised = recording.blocks[recording.recognised_blocks :]
+        if not recording.transcript or any(
+            loudness(block) > self._segmenter.peak * INAUDIBLE for block in unrecognised
+        ):
+            await self._recognise(recording)
+        return recording.transcript
+
+    async def _deliver(
+        self, recording: Recording, judged: bool, source: Source, continues: bool, earlier: set[asyncio.Task[None]]
+    ) -> None:
+        if earlier:
+            await asyncio.wait(earlier)
+        transcript = recording.transcript if judged or not _holds_speech(recording) else await recording.recognise()
+        if not transcript or not transcript.text:
+            self._tell(NothingHeard())
+        else:
+            times = _utc(recording.started), _utc(recording.last_voiced)
+            event = UtteranceReady(
+                transcript.text, transcript.language, source, *times, self.device_number, self._keep(recording)
+            )
+            self._tell(Utterance(event, recording.started, recording.last_voiced, continues))
+        if self._recording:
+            self._tell(SpeechStarted(self._recording.started))
+
+    def _keep(self, recording: Recording) -> str | None:
+        if not self._keep_in:
+            return None
+        path = self._keep_in / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.wav"
+        try:
+            self._keep_in.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with files.create(path, RATE) as file:
+                file.write(recording.audio())
+        except (OSError, RuntimeError, SaysoError) as error:
+            self._events.notify(f"This turn's audio was not kept: {error}")
+            return None
+        return str(path)
+
+    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        task.add_done_callback(self._report_failure)
+        return task
+
+    def _report_failure(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            self._events.notify(f"Could not recognise that: {error}")
+            self.drop_turn()
+
+
+def _holds_speech(recording: Recording) -> bool:
+    return recording.voiced_blocks * BLOCK >= SHORTEST_SPEECH
+
+
+def _cancel(task: asyncio.Task[None] | None) -> None:
+    if task:
+        task.cancel()
+
+
+def _utc(moment: float) -> str:
+    return (datetime.now(UTC) - timedelta(seconds=time.monotonic() - moment)).isoformat(timespec="milliseconds")

@@ -1,0 +1,63 @@
+"""Recognising sound of any length, in clips that are cut where nobody is speaking."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayso.core.clock import BLOCK, RATE, Samples, samples
+from sayso.ear.segmenter import SPEECH
+from sayso.engines import vad
+from sayso.engines.recogniser import Recogniser, Transcript
+
+CLIP = samples(20)
+MARGIN = samples(0.5)
+# Less than this is a click or a knock.
+SHORTEST_SPEECH = samples(0.12)
+
+
+@dataclass(frozen=True)
+class Passage:
+    start_s: float
+    transcript: Transcript
+
+
+def transcribe(pieces: Iterable[Samples], recogniser: Recogniser, detector: vad.VoiceDetector) -> Iterator[Passage]:
+    position = 0
+    for clip in _clips(pieces):
+        detector.reset()
+        windows = range(0, len(clip), vad.WINDOW)
+        speech = [start for start in windows if detector.chance(clip[start : start + vad.WINDOW]) >= SPEECH]
+        if len(speech) * vad.WINDOW >= SHORTEST_SPEECH:
+            start = max(0, speech[0] - MARGIN)
+            if (transcript := recogniser.recognise(clip[start : speech[-1] + MARGIN])).text:
+                yield Passage((position + start) / RATE, transcript)
+        position += len(clip)
+
+
+def _clips(pieces: Iterable[Samples]) -> Iterator[Samples]:
+    rest = np.zeros(0, np.float32)
+    for piece in pieces:
+        rest = np.concatenate([rest, piece])
+        while len(rest) > CLIP:
+            cut = quietest_cut(rest[:CLIP])
+            yield rest[:cut]
+            rest = rest[cut:]
+    yield rest
+
+
+def quietest_cut(audio: Samples) -> int:
+    """The middle of the quietest third of a second in the second half."""
+    start = len(audio) // 2
+    # The difference of neighbouring samples leaves out rumble.
+    slopes = np.diff(audio[start:])
+    energy = (slopes[: len(slopes) // BLOCK * BLOCK].reshape(-1, BLOCK) ** 2).sum(axis=1)
+    return start + (int(np.convolve(energy, np.ones(30), "valid").argmin()) + 15) * BLOCK
+
+
+def join(texts: Iterable[str]) -> str:
+    """With spaces, except between Chinese or Japanese characters."""
+    joined = ""
+    for text in filter(None, texts):
+        joined += text if not joined or min(joined[-1], text[0]) >= "\u2e80" else f" {text}"
+    return joined

@@ -1,0 +1,125 @@
+"""Piper voices, streamed.
+
+A Piper model plans a whole phrase as latent frames, which is quick, and then turns the frames into sound, which is
+slow. Split there, it can hand over the first sound while the rest is still being made.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import soxr
+from piper import PiperConfig, PiperVoice
+
+from sayso.core.clock import SPEAKER_RATE, Samples
+from sayso.core.errors import BadUsage, SaysoError
+from sayso.engines import hub
+from sayso.engines.runtime import open_session
+from sayso.engines.voice import Phrase
+
+SOURCE = "rhasspy/piper-voices"
+FORMAT = 1
+# How far the sound of one frame depends on its neighbours.
+CONTEXT_FRAMES = 10
+FIRST_FRAMES, MOST_FRAMES = 16, 128
+# Spoken by nobody: it follows a half-written clause, so that the intonation does not fall.
+GOING_ON = list(" ðə mˈɔːɹ")
+
+
+def voice_files(name: str) -> tuple[Path, Path]:
+    """The model and the config of a voice on the hub, or of a file."""
+    if name.endswith(".onnx"):
+        path = Path(name).expanduser().absolute()
+        source, file = str(path.parent), path.name
+    elif parts := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(.+)-(\w+)", name):
+        source, file = SOURCE, f"{parts[2]}/{parts[1]}/{parts[3]}/{parts[4]}/{name}.onnx"
+    else:
+        raise BadUsage(f"'{name}' is neither a Piper voice, such as en_US-ljspeech-medium, nor an .onnx file.")
+    return hub.fetch(source, file), hub.fetch(source, f"{file}.json")
+
+
+class Piper:
+    joins_words = True
+
+    def __init__(self, model: Path, config: Path, speed: float = 1) -> None:
+        folder = hub.converted(f"{model.stem}-{model.stat().st_mtime:.0f}-{FORMAT}", partial(_split, model))
+        self._planner, self._vocoder = open_session(folder / "planner.onnx"), open_session(folder / "vocoder.onnx")
+        self._config = PiperConfig.from_dict(json.loads(config.read_bytes()))
+        self._piper = PiperVoice(self._planner, self._config, download_dir=folder.parent)
+        scales = self._config.noise_scale, self._config.length_scale / speed, self._config.noise_w_scale
+        self._settings = {"scales": np.array(scales, np.float32)}
+        if self._config.num_speakers > 1:
+            self._settings["sid"] = np.zeros(1, np.int64)
+
+    def speak(self, phrase: Phrase) -> Iterator[Samples]:
+        latents, first, last = self._plan(phrase)
+        resampler = soxr.ResampleStream(self._config.sample_rate, SPEAKER_RATE, 1)
+        start, count = first, FIRST_FRAMES
+        while start < last:
+            end = min(start + count, last)
+            sound = self._vocode(latents, start, end)
+            # The two sides of a join come from different plans, so their waves do not line up.
+            if phrase.before and start == first:
+                sound[:64] *= np.linspace(0, 1, 64)
+            if phrase.after and end == last:
+                sound[-64:] *= np.linspace(1, 0, 64)
+            yield resampler.resample_chunk(sound, last=end == last)
+            start, count = end, min(2 * count, MOST_FRAMES)
+
+    def _plan(self, phrase: Phrase) -> tuple[Samples, int, int]:
+        """The latent frames of the whole clause, and the range of them that is this phrase."""
+        clause = self._phonemes(phrase.before, phrase.text, phrase.after)
+        first = _word_start(clause, self._phonemes(phrase.text, phrase.after)) if phrase.before else 0
+        last = _word_start(clause, self._phonemes(phrase.after)) if phrase.after else None
+        going_on = [phoneme for phoneme in GOING_ON if phrase.after and phoneme in self._config.phoneme_id_map]
+        ids = self._piper.phonemes_to_ids(clause + going_on)
+        feed = {"input": np.array([ids], np.int64), "input_lengths": np.array([len(ids)], np.int64)}
+        latents, durations = self._planner.run(None, feed | self._settings)
+
+        def frame_of(phoneme: int) -> int:
+            return int(durations.ravel()[: len(self._piper.phonemes_to_ids(clause[:phoneme])) - 1].sum())
+
+        return latents, frame_of(first) if first else 0, latents.shape[2] if last is None else frame_of(last)
+
+    def _phonemes(self, *parts: str) -> list[str]:
+        # Piper would take [[ ]] for phonemes written out.
+        sentences = self._piper.phonemize(" ".join(parts).replace("[[", "").strip())
+        return [phoneme for sentence in sentences for phoneme in sentence if phoneme in self._config.phoneme_id_map]
+
+    def _vocode(self, latents: Samples, start: int, end: int) -> Samples:
+        left = max(0, start - CONTEXT_FRAMES)
+        window = np.ascontiguousarray(latents[:, :, left : end + CONTEXT_FRAMES])
+        feeds = (window, self._settings.get("sid"))
+        sound: Samples = self._vocoder.run(
+            None, {i.name: x for i, x in zip(self._vocoder.get_inputs(), feeds, strict=False)}
+        )[0].ravel()
+        hop = len(sound) // window.shape[2]
+        return sound[(start - left) * hop : (end - left) * hop]
+
+
+def _word_start(clause: list[str], ending: list[str]) -> int:
+    """Where `ending` begins. Alone, its words may sound a little different, and espeak runs some words together."""
+    about = max(0, len(clause) - len(ending))
+    starts = [index for index in range(max(1, about - 2), min(len(clause), about + 3)) if clause[index - 1] == " "]
+    return min(starts, key=lambda index: abs(index - about), default=about)
+
+
+def _split(model: Path, folder: Path) -> None:
+    import onnx
+
+    whole = onnx.load(model)
+    entry = next((node for node in whole.graph.node if node.name == "/dec/conv_pre/Conv"), None)
+    if entry is None:
+        raise SaysoError(f"{model} is not laid out as Piper's voices are.")
+    latents = entry.input[0]
+    durations = next(node.output[0] for node in whole.graph.node if node.op_type == "Ceil")
+    whole.graph.value_info.extend(
+        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * 3) for name in (latents, durations)
+    )
+    inputs = [value.name for value in whole.graph.input]
+    extractor = onnx.utils.Extractor(whole)
+    onnx.save(extractor.extract_model(inputs, [latents, durations]), folder / "planner.onnx")
+    onnx.save(extractor.extract_model([latents, *{"sid"} & {*inputs}], ["output"]), folder / "vocoder.onnx")

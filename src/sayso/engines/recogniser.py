@@ -1,0 +1,26 @@
+"""What Sayso needs of a speech recogniser."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from sayso.core.clock import Samples
+from sayso.engines.runtime import Cancel
+
+LONGEST_CLIP_S = 28
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    language: str
+    finished: float = 0.5
+    """How likely it is, from the words alone, that a sentence ends here."""
+
+
+class Recogniser(Protocol):
+    quick: bool
+    """Whether it is cheap enough to run again and again while the user is still speaking."""
+
+    def recognise(self, audio: Samples, draft: Transcript | None = None, cancel: Cancel | None = None) -> Transcript:
+        """The words in one clip. `draft`, the transcript of the clip's beginning, may make it quicker."""
+        ...

@@ -1,0 +1,1 @@
+"""Whisper on ONNX Runtime, at a cost that follows the length of the speech."""

@@ -1,0 +1,53 @@
+"""What passes between a conversation and the mind that answers it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+
+@dataclass(eq=False)
+class Turn:
+    """What the user said. With no text, it stands for something that Sayso says unasked."""
+
+    text: str
+    language: str
+    spoken_at: float | None = None
+    """When the user began to say it, on the monotonic clock. None if it was typed. Known once it is confirmed."""
+    confirmed: asyncio.Event = field(default_factory=asyncio.Event)
+    """Until it is set, the turn is a guess, and answering it must have no side effect."""
+    tools: list[str] = field(default_factory=list)
+    acted: bool = False
+    """Set by the mind once answering has changed something, so that the turn is never answered a second time."""
+    repeated: bool = False
+    """Its reply is old text, now spoken because the call that it came in has ended. History has it already."""
+
+
+@dataclass(frozen=True)
+class Announcement:
+    """To be said at the next free moment."""
+
+    text: str
+    turn: Turn
+
+
+class Mind(Protocol):
+    announcements: asyncio.Queue[Announcement]
+    costly_guesses: bool
+    """Whether answering a guess costs money, or sends words off the machine."""
+
+    @property
+    def working(self) -> bool:
+        """Whether an announcement is still to be expected from work that the user asked for."""
+
+    def expect_turn(self) -> None:
+        """The user has begun to speak."""
+
+    def answer(self, turn: Turn) -> AsyncIterator[str]:
+        """The reply's text as it comes. An interruption cancels this, so work that must finish runs elsewhere."""
+
+    def replied(self, turn: Turn, heard: str, whole: bool) -> None:
+        """Called once for each confirmed turn and announcement, with as much of its reply as reached the user."""
+
+    def takes_as_answer(self, text: str) -> bool:
+        """Whether these words mean something just now, even though they look like "mm-hm" or "stop"."""

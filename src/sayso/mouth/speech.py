@@ -1,0 +1,110 @@
+"""One reply's way from text to sound, and how far the listener got."""
+
+import asyncio
+import contextlib
+import re
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayso.audio.playback import Playback, Speaker
+from sayso.core.clock import SPEAKER_RATE
+from sayso.core.language import Language
+from sayso.engines.voice import Phrase, Voice
+from sayso.mouth.clauses import Clauses, Cut
+
+# With less sound than this in hand, speak the words that have come rather than wait for the clause.
+RUNNING_DRY_S = 0.2
+# Beyond this, making more sound only takes the processor from the ear.
+AHEAD_S = 3
+# Slower text would run dry in mid-clause, and then it is better not to have begun.
+FAST_LETTERS_PER_S = 40
+SPOKEN_LETTERS_PER_S = 15
+BETWEEN_SENTENCES = np.zeros(SPEAKER_RATE // 8, np.float32)
+AUDIBLE = 0.01
+POLL_S = 0.02
+
+
+@dataclass
+class Spoken:
+    cut: Cut
+    first_sample: int
+    samples: int | None = None
+    """Unknown until all of the phrase has been made."""
+
+
+class Speech:
+    def __init__(self, voice: Voice, language: Language, speaker: Speaker) -> None:
+        self.playback: Playback = speaker.playback()
+        self._voice, self._speaker = voice, speaker
+        self._clauses = Clauses(language.data["words"]["abbreviations"])
+        self._spoken: list[Spoken] = []
+        self._first_text: tuple[float, int] | None = None
+        self._more = asyncio.Event()
+
+    def add(self, text: str) -> None:
+        self._clauses.text += text
+        self._first_text = self._first_text or (time.monotonic(), len(text))
+        self._more.set()
+
+    def end(self) -> None:
+        self._clauses.ended = True
+        self._more.set()
+
+    async def run(self) -> None:
+        """Returns when all the text has been played, or when it no longer can be."""
+        while self._speaker.connected and not self.playback.closed and not self._all_played():
+            if self.playback.seconds_left < AHEAD_S and (cut := self._clauses.take(self._in_a_hurry())):
+                await self._speak(cut)
+            else:
+                self._more.clear()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._more.wait(), POLL_S)
+
+    def heard(self) -> str:
+        """The text up to the last word that was played."""
+        text, played = self._clauses.text, self.playback.played
+        if self._all_played():
+            return text
+        current = next((spoken for spoken in reversed(self._spoken) if spoken.first_sample < played), None)
+        if current is None:
+            return ""
+        cut = current.cut
+        samples = current.samples or len(cut.phrase.text) * SPEAKER_RATE / SPOKEN_LETTERS_PER_S
+        reached = cut.start + round((cut.end - cut.start) * min(1, (played - current.first_sample) / samples))
+        half_spoken = text[reached : reached + 1].isalnum()
+        return (
+            re.sub(r"(?<![^\s])[^\s\u2e80-\u9fff]+$", "", text[:reached]) if half_spoken else text[:reached]
+        ).rstrip()
+
+    def _all_played(self) -> bool:
+        made = not self._spoken or self._spoken[-1].samples is not None
+        taken = self._clauses.ended and self._clauses.taken == len(self._clauses.text)
+        return taken and made and not self.playback.seconds_left
+
+    def _in_a_hurry(self) -> bool:
+        if not self._voice.joins_words or not self._first_text or self.playback.seconds_left > RUNNING_DRY_S:
+            return False
+        since, letters = self._first_text
+        mid_clause = bool(self._spoken and self._spoken[-1].cut.phrase.after)
+        return mid_clause or len(self._clauses.text) - letters >= FAST_LETTERS_PER_S * (time.monotonic() - since)
+
+    async def _speak(self, cut: Cut) -> None:
+        if not cut.phrase.text:
+            return
+        if self._spoken and self._spoken[-1].cut.phrase.text[-1] in ".!?。！？":
+            self.playback.write(BETWEEN_SENTENCES)
+        self._spoken.append(spoken := Spoken(cut, self.playback.written))
+        await asyncio.to_thread(self._make_sound, cut.phrase)
+        spoken.samples = self.playback.written - spoken.first_sample
+
+    def _make_sound(self, phrase: Phrase) -> None:
+        begun = bool(phrase.before)
+        for sound in self._voice.speak(phrase):
+            if self.playback.closed:
+                return
+            if not begun and (audible := np.flatnonzero(np.abs(sound) > AUDIBLE)).size:
+                sound, begun = sound[max(0, audible[0] - SPEAKER_RATE // 200) :], True
+            if begun:
+                self.playback.write(sound)
