@@ -75,7 +75,7 @@ class Language:
 
     @functools.cached_property
     def _variants(self) -> dict[int, int]:
-        return {ord(variant): ord(usual) for variant, usual in f"’' {self.data.get('variants', '')}".split()}
+        return {ord(pair[0]): ord(pair[1]) for pair in ["’'", *self.data.get("variants", "").split()]}
 
 
 @functools.cache

@@ -15,7 +15,8 @@ _PARTS_OF_DAY = ((5, "night"), (12, "morning"), (13, "noon"), (18, "afternoon"),
 
 def length(seconds: float, language: Language, as_object: bool = False, parts: int = 4) -> str:
     """`as_object` is for a language that inflects it: "осталась одна минута", but "на одну минуту"."""
-    left, said = round(seconds), []
+    left = round(seconds)
+    said: list[str] = []
     for unit, size in _TIME_UNITS:
         number, left = divmod(left, size)
         if number or (size == 1 and not said):

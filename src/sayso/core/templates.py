@@ -2,6 +2,7 @@
 
 {n:file|files}          the form that goes with n, from one for each of the locale's plural categories
 {n:cardinal-feminine}   n in words, by that set of spelling rules
+{n:digits}              each digit in words, as Chinese reads a year
 {n}                     a fraction gets the locale's decimal mark
 """
 
@@ -28,6 +29,8 @@ class Template(string.Formatter):
             return forms[min(categories.index(rule(abs(value))), len(forms) - 1)]
         if format_spec.startswith(("cardinal", "ordinal", "numbering")):
             return spell(value, format_spec, self._locale)
+        if format_spec == "digits":
+            return "".join(spell(int(digit), "cardinal", self._locale) for digit in str(value))
         if isinstance(value, float):
             return format_decimal(value, "0.#", locale=self._locale)
         return format(value, format_spec)

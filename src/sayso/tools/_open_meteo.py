@@ -1,5 +1,6 @@
 """Open-Meteo's place search and forecast."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -102,11 +103,19 @@ def _names(said: str, region: str) -> bool:
     return said == key or (len(said) == 2 and key[:1] == said[0] and said[1] in key[1:])
 
 
+@functools.cache
+def _client() -> Any:
+    """One for the process, since loading the certificates takes longer than a request."""
+    import httpx2
+
+    return httpx2.Client(timeout=TIMEOUT_S)
+
+
 def _get(url: str, query: Mapping[str, Any], shape: type[T]) -> T:
     import httpx2
 
     try:
-        reply = httpx2.get(url, params=query, timeout=TIMEOUT_S)
+        reply = _client().get(url, params=query)
         return shape.model_validate_json(reply.raise_for_status().content)
     except (httpx2.TransportError, httpx2.InvalidURL):
         raise Problem("open_meteo_down") from None

@@ -24,6 +24,7 @@ def command(as_json: bool) -> None:
             text, started = line.rstrip("\r\n"), time.perf_counter()
             decision = routing.route(text)
             ms = round((time.perf_counter() - started) * 1000, 2)
+            known: dict[str, object] | None
             match decision:
                 case Instant(intent, params):
                     kind, names, known = "instant", [intent], params

@@ -6,9 +6,9 @@ import re
 from sayso.core.language import HAN, Language
 from sayso.core.templates import spell
 
-# Above this, words are read as several numbers, and a request with a number left over counts as not understood.
-LARGEST_CARDINAL = 400
-LARGEST_ORDINAL = 31
+# Others are read as several numbers, and a request with a number left over counts as not understood.
+CARDINALS = (*range(400), *range(400, 1001, 100))
+ORDINALS = range(1, 32)
 LONGEST_NUMBER = 5  # words
 
 _SPACE_BESIDE_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
@@ -48,7 +48,6 @@ def _numbers(language: Language) -> dict[tuple[str, ...], str]:
         return tuple(language.words(spell(number, rules, language.locale)))
 
     table = language.data["numbers"]
-    ordinals, cardinals = range(1, LARGEST_ORDINAL + 1), range(LARGEST_CARDINAL + 1)
-    return {spelled(n, rules): table["ordinal"].format(n) for rules in table["ordinals"] for n in ordinals} | {
-        spelled(n, rules): str(n) for rules in table["cardinals"] for n in cardinals
+    return {spelled(n, rules): table["ordinal"].format(n) for rules in table["ordinals"] for n in ORDINALS} | {
+        spelled(n, rules): str(n) for rules in table["cardinals"] for n in CARDINALS
     }

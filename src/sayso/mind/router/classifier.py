@@ -87,7 +87,7 @@ def stems(plain_text: str, language: Language) -> list[str]:
 
 
 def _alike(cosines: Vectors) -> Vectors:
-    return np.exp(SHARPNESS * (cosines - 1))
+    return np.asarray(np.exp(SHARPNESS * (cosines - 1)))
 
 
 def _for_embedding(text: str) -> str:

@@ -39,7 +39,13 @@ def read_timer(request: Request) -> Reading | None:
         return None
     if action == "move" and not times:
         return None
-    at = _choose(times, day, repeat, request) if action in ("set", "move") else min(times, default=None)
+    if (
+        action == "set"
+        and kind == "timer"
+        and not any(language.has(part, text) for part in ("morning", "afternoon", "night"))
+    ):
+        times = []  # "A timer for 5" lacks its unit, and does not mean 5 o'clock.
+    at = _choose(times, day, repeat, request) if action == "set" else min(times, default=None)
     if action == "set" and day == 0 and at and at <= request.now.time():
         # "Tonight at 1" is tomorrow, and on a Monday afternoon "Monday at 7 am" is next week.
         day = WEEK if language.has("weekday", text) else 1 if language.has("night", text) else 0
@@ -49,7 +55,7 @@ def read_timer(request: Request) -> Reading | None:
         seconds=amount.seconds if amount else None,
         length=lengths[0].seconds if lengths else None,
         at=at and f"{at:%H:%M}",
-        either_half=len(times) > 1 and action not in ("set", "move"),
+        either_half=len(times) > 1 and action != "set",
         days_ahead=day if action != "list" and not amount else None,
         repeat=repeat if action == "set" else None,
         label=label and label.strip(),

@@ -4,7 +4,6 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from os.path import commonprefix
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,6 +18,7 @@ from sayso.tools.timer.wording import facts_of, word
 MOST_TIMERS = 100
 YEAR_S = 366 * 86400
 JUST_RANG_S = 60
+SHORTEST_STEM = 3
 LONGEST_ENDING = 2  # letters by which "egg" may differ from "eggs", or "пицца" from "пиццы"
 
 
@@ -35,7 +35,7 @@ class TimerParams(Params):
     label: str | None = Field(None, max_length=200, description="What it is for.")
     kind: Literal["timer", "alarm"] | None = Field(None, description="Unset: either.")
     length: int | None = Field(None, description="Picks the timer that was set for this many seconds.")
-    either_half: bool = Field(False, description="`at` also picks an alarm twelve hours later.")
+    either_half: bool = Field(False, description="`at` may also mean twelve hours later, if that fits an alarm.")
     all: bool = Field(False, description="Act on every one that fits, where there are several.")
 
 
@@ -89,7 +89,8 @@ def _changed(timer: Timer, params: TimerParams, now: float) -> Timer:
         case "resume":
             return replace(timer, due=now + timer.left(now), paused_left=None)
         case "move" if params.at:
-            return replace(timer, at=params.at, due=_due(params, params.at, timer.repeat, now))
+            at = min(_times(params), key=lambda each: abs(int(each[:2]) - int(str(timer.at)[:2])))
+            return replace(timer, at=at, due=_due(params, at, timer.repeat, now))
         case "extend" | "shorten" if params.seconds:
             left = max(timer.left(now) + (params.seconds if params.action == "extend" else -params.seconds), 0)
             if timer.kind == "alarm":
@@ -111,6 +112,11 @@ def _due(params: TimerParams, at: str, repeat: str, now: float) -> float:
     return due
 
 
+def _times(params: TimerParams) -> list[str]:
+    hour, _, minute = str(params.at).partition(":")
+    return [f"{(int(hour) + later) % 24:02}:{minute}" for later in ((0, 12) if params.either_half else (0,))]
+
+
 def _picks(params: TimerParams) -> bool:
     return any((params.all, params.label, params.length, params.at, params.days_ahead))
 
@@ -123,13 +129,12 @@ def _fits(timer: Timer, params: TimerParams) -> bool:
             return False
         case "move":  # `at` and `days_ahead` say where to, not which.
             return timer.kind == "alarm" and _labelled(timer, params.label)
-    later = params.at and params.either_half and f"{int(params.at[:2]) + 12}{params.at[2:]}"
     days_ahead = timer.due and (date.fromtimestamp(timer.due) - date.today()).days
     return (
         params.kind in (None, timer.kind)
         and params.length in (None, timer.length)
         and params.days_ahead in (None, days_ahead)
-        and (params.at is None or timer.at in (params.at, later or params.at))
+        and (params.at is None or timer.at in _times(params))
         and _labelled(timer, params.label)
     )
 
@@ -138,9 +143,8 @@ def _labelled(timer: Timer, label: str | None) -> bool:
     if not label:
         return True
     said, own = label.casefold(), (timer.label or "").casefold()
-    return said in own or len(commonprefix([said, own])) >= max(
-        len(said) - LONGEST_ENDING, len(own) - LONGEST_ENDING, 3
-    )
+    stem = max(len(said) - LONGEST_ENDING, len(own) - LONGEST_ENDING, SHORTEST_STEM)
+    return said in own or said[:stem] == own[:stem]
 
 
 tool = Tool("timer", "Set, list, pause, change or cancel timers and alarms.", TimerParams, timer)

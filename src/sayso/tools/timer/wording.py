@@ -35,7 +35,7 @@ def word(facts: Mapping[str, Any], spoken: Language, about: list[str]) -> str:
         case "dismissed":
             said = [spoken.say("okay")]
         case "cancel" if len(timers) > 1:
-            said = [spoken.say("several_cancelled", n=len(timers))]
+            said = [spoken.say("several_cancelled")]
         case "cancel":
             said = [spoken.say("one_cancelled", name=_name(timers[0], spoken))]
         case "ambiguous":
@@ -45,6 +45,8 @@ def word(facts: Mapping[str, Any], spoken: Language, about: list[str]) -> str:
             ]
         case "list" if not timers:
             said = [spoken.say("no_alarms" if facts["kind"] == "alarm" else "no_timers")]
+        case "list" if len(timers) == 1 and timers[0]["kind"] == "timer" and timers[0]["due"]:
+            said = [spoken.say("only_timer_running", left=phrasing.length(timers[0]["left_s"], spoken, parts=2))]
         case "list":
             said = [*(_state(each, spoken) for each in told), more]
         case _:
@@ -56,6 +58,8 @@ def word_ring(timer: Timer, spoken: Language) -> str:
     """One that came due while Sayso was not running says how long ago."""
     now = time.time()
     facts, late = facts_of(timer, now), now - (timer.due or now)
+    if late < LATE_S and timer.kind == "timer" and timer.label:
+        return spoken.say("timer_rings_for", label=timer.label)
     if late < LATE_S:
         return phrasing.sentences([_say(f"{timer.kind}_rings", facts, spoken)], spoken)
     ago = phrasing.length(round(late / 60) * 60, spoken, as_object=True, parts=2)
@@ -70,6 +74,8 @@ def _state(timer: Mapping[str, Any], spoken: Language) -> str:
 
 
 def _name(timer: Mapping[str, Any], spoken: Language) -> str:
+    if timer["kind"] == "timer" and timer["label"]:
+        return spoken.say("timer_named", label=timer["label"])
     return _say(f"{timer['kind']}_name", timer, spoken)
 
 

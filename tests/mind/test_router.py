@@ -1,0 +1,136 @@
+"""With the real embedding model. No sentence here is one of the router's examples, short commands aside."""
+
+from datetime import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sayso.app.router import router
+from sayso.config import Settings
+from sayso.core.language import codes, language
+from sayso.mind.parsing.folders import usual_folder
+from sayso.mind.parsing.plain import plain
+from sayso.mind.router import Chat, Instant, Unsure, UseTool
+from sayso.mind.router.parameters import READERS
+from sayso.mind.router.request import Request
+
+MONDAY_NOON = datetime(2030, 1, 7, 12)
+
+
+@pytest.fixture(scope="module")
+def route():
+    routing = router(Settings(language="en"))
+    return lambda text, **more: routing.route(text, now=MONDAY_NOON, **more)
+
+
+@pytest.mark.parametrize(
+    ("text", "params"),
+    {
+        "Timer for 1 hour and 5 minutes, please.": {"action": "set", "kind": "timer", "seconds": 3900},
+        "SET AN EGG TIMER FOR SEVEN MINUTES": {"action": "set", "kind": "timer", "seconds": 420, "label": "egg"},
+        "Add 5 minutes to the 10 minute timer": {"action": "extend", "kind": "timer", "seconds": 300, "length": 600},
+        "take two minutes off my timer": {"action": "shorten", "kind": "timer", "seconds": 120},
+        "Remind me in 10 minutes to cancel the order": {"action": "set", "seconds": 600, "label": "cancel the order"},
+        "wake me at seven thirty tomorrow": {"action": "set", "kind": "alarm", "at": "07:30", "days_ahead": 1},
+        "set an alarm for 12:30 tonight": {"action": "set", "kind": "alarm", "at": "00:30", "days_ahead": 1},
+        "set an alarm for 7 am on Monday": {"action": "set", "kind": "alarm", "at": "07:00", "days_ahead": 7},
+        "alarm at 8 on Mondays and Fridays": {"action": "set", "kind": "alarm", "at": "08:00", "repeat": [1, 5]},
+        "cancel the alarm for 7": {"action": "cancel", "kind": "alarm", "at": "07:00", "either_half": True},
+        "set a timer for 5": {"action": "set", "kind": "timer"},
+        "定一个一个半小时的计时器": {"action": "set", "kind": "timer", "seconds": 5400},
+        "Разбуди меня завтра в полвосьмого": {"action": "set", "kind": "alarm", "at": "07:30", "days_ahead": 1},
+    }.items(),
+)
+def test_timers_are_instant(route, text, params):
+    decision = route(text)
+    assert decision == Instant("timer", params, decision.language)
+
+
+@pytest.mark.parametrize(
+    ("text", "decision"),
+    {
+        "What time is it in São Paulo?": Instant("get_time", {"place": "são paulo"}, "en"),
+        "what's the time in Springfield": UseTool("get_time", {"place": "springfield"}, "en"),
+        "下周三是几号": Instant("get_time", {"days_ahead": 9}, "zh"),
+        "Который час в Москве?": Instant("get_time", {"place": "москве"}, "ru"),
+        "Do I need an umbrella this weekend?": UseTool("weather", {"days_ahead": 5, "days": 2}, "en"),
+        "三亚明天天气怎么样": UseTool("weather", {"place": "三亚", "days_ahead": 1}, "zh"),
+        "Tidy ~/Stuff/Inbox.": UseTool("organize_files", {"path": "~/Stuff/Inbox"}, "en"),
+        "What's hogging my disk?": UseTool("disk_audit", {"path": "~"}, "en"),
+        "find budget.xlsx": UseTool("file_search", {"query": "budget.xlsx"}, "en"),
+        "Look up the tallest building in Asia.": UseTool("web_search", {"query": "the tallest building in Asia"}, "en"),
+        "Remember that my wifi is called Attic.": UseTool("remember", {"text": "my wifi is called Attic"}, "en"),
+        "Запомни, что я живу в Твери": UseTool("remember", {"text": "я живу в Твери"}, "ru"),
+        "Forget that.": UseTool("forget", {}, "en"),
+        "forget what I told you about Maria": UseTool("forget", {"about": "Maria"}, "en"),
+        "Have Claude fix the login bug.": UseTool(
+            "delegate_coding", {"goal": "fix the login bug", "cli": "claude"}, "en"
+        ),
+        "how much RAM is left": UseTool("system_info", {}, "en"),
+        "convert talk.mov to mp4": UseTool("transcode_media", None, "en"),
+        "set alarms for 6 and for 7": UseTool("timer", None, "en"),
+        "don't set a timer for 5 minutes": Unsure(("timer",), "en"),
+        "Undo that.": Instant("undo", {}, "en"),
+        "Turn private mode off.": Instant("private_off", {}, "en"),
+        "Turn private mode on.": Instant("private_on", {}, "en"),
+        "别说了。": Instant("stop", {}, "zh"),
+    }.items(),
+)
+def test_decisions(route, text, decision):
+    assert route(text) == decision
+
+
+def test_a_usual_folder_is_found_in_any_language(route):
+    for text in ("Could you tidy my downloads?", "帮我整理下载文件夹", "разбери папку загрузки"):
+        assert route(text).params == {"path": usual_folder("downloads")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "What day is Christmas?", "don't undo that", "switch on the hall light", "what's your date of birth",
+        "The rain had stopped by the time they reached the inn.", "我们昨天聊得很开心", "Расскажи что-нибудь про котов",
+        "", "...", "what time is it " * 1000,
+    ],
+    ids=lambda text: text[:20],
+)  # fmt: skip
+def test_chat(route, text):
+    assert isinstance(route(text), Chat)
+
+
+def test_a_language_with_no_file_gets_plain_conversation(route):
+    assert route("Wie spät ist es?", heard_in="de") == Chat("de")
+
+
+@given(st.sampled_from(codes()), st.data())
+def test_no_jumble_of_words_breaks_a_reader(code, data):
+    spoken = language(code)
+    phrases = [text for name in READERS for text in spoken.data["phrases"][name]]
+    words = sorted({word for text in phrases for word in spoken.words(text)} | {"0", "24", "9" * 400, "1.2.3", "٣"})
+    text = " ".join(data.draw(st.lists(st.sampled_from(words) | st.text(max_size=3), max_size=10)))
+    for read in READERS.values():
+        reading = read(Request(text, plain(text, spoken), spoken, MONDAY_NOON))
+        assert reading is None or None not in reading.params.values()
+
+
+def test_the_command_routes_every_line_whatever_the_language(sayso):
+    lines = sayso("route", "--json", stdin="\ufeffwhat time is it\r\n\n明天会下雨吗\nundo that\nstop\n").lines
+    assert [(line["text"], line["tool"], line["instant"]) for line in lines] == [
+        ("what time is it", "get_time", True),
+        ("", None, False),
+        ("明天会下雨吗", "weather", False),
+        ("undo that", "undo", True),
+        ("stop", None, True),
+    ]
+
+
+def test_users_can_add_phrases(route):
+    assert isinstance(route("Engage the cloaking device!"), Chat)
+    taught = router(Settings(language="en", router={"phrases": {"private_on": ["engage the cloaking device"]}}))
+    assert taught.route("Engage the cloaking device!") == Instant("private_on", {}, "en")
+
+
+def test_phrases_for_no_tool_are_refused(sayso, home):
+    (home / "config.toml").write_text('[router.phrases]\nwether = ["is it grim out"]')
+    assert "router.phrases.wether" in sayso("route", status=2).stderr

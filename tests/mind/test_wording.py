@@ -1,0 +1,49 @@
+"""Against the facts that the real tools give."""
+
+# ruff: noqa: F811
+import pytest
+
+from sayso.core.language import codes, language
+from sayso.guard import Plan, Waiting
+from sayso.mind.wording import word_outcome, word_undone
+from tests.support.guarded import NOBODY, YES, call, fill, guard, root  # noqa: F401
+
+EN, RU = language("en"), language("ru")
+
+
+def test_tidying_from_question_to_undo(call, guard, root):
+    assert word_outcome(call("organize_files", path=root), EN) == "There's nothing to change."
+    fill(root, ["a.pdf", "b.pdf"])
+    waiting = call("organize_files", NOBODY, path=root)
+    assert word_outcome(waiting, EN) == "For Downloads, I would move 2 files and make 1 folder. Shall I go ahead?"
+    assert "переместить 2 файла и создать одну папку" in word_outcome(waiting, RU)
+    assert word_outcome(guard.settle(waiting, True, YES), EN).startswith("Done.")
+    assert word_undone(guard.undo(), EN).startswith("Undone.")
+
+
+def test_what_cannot_be_undone_is_read_back():
+    waiting = Waiting("run", "run_shell", 1, Plan("Run `make {all}`.", action={}))
+    assert word_outcome(waiting, EN) == "Run `make {all}`. This can't be undone. Say confirm to go ahead."
+
+
+def test_a_refusal_gives_its_reason(call, tmp_path):
+    refused = call("organize_files", path=tmp_path)
+    assert word_outcome(refused, EN).startswith("I'm not allowed to do that. ")
+
+
+@pytest.mark.parametrize("code", codes())
+def test_a_disk_audit_names_the_largest_first(call, root, code):
+    fill(root, {"films/big": "x" * 900_000, "middle.iso": "x" * 500_000, "notes/small": "x"})
+    said = word_outcome(call("disk_audit", path=root), language(code))
+    assert said.index("films") < said.index("middle.iso") < said.index("notes")
+
+
+def test_system_info_answers_what_was_asked(call):
+    info = call("system_info")
+    assert "memory" in word_outcome(info, EN, "how much RAM is free")
+    assert "memory" not in word_outcome(info, EN, "how much disk space is there")
+    assert word_outcome(info, RU, "сколько памяти").startswith("Свободно")
+
+
+def test_other_results_are_left_to_a_model(call, root):
+    assert word_outcome(call("files", action="list", path=root), EN) is None
