@@ -1,9 +1,10 @@
-"""What the chat engines add to a reply: `python -m benchmarks.chat [servers] [embedded] [contended]`.
+"""What the chat engines add to a reply: `python -m benchmarks.chat [servers] [embedded] [contended] [cancelled]`.
 
 servers    A scripted server in another process answers at once. Each adapter is timed to its first word, and for each
            further word of 500, beside a bare socket that sends the same request. The prompt is 20 turns.
 embedded   The default model answers eight questions as one conversation, after its system prompt was warmed.
 contended  The same, while one other process keeps a core busy.
+cancelled  The same, with a guess at each question sent first and cancelled after 50 ms.
 """
 
 import asyncio
@@ -13,6 +14,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from statistics import median
 from time import perf_counter
 from urllib.parse import urlsplit
@@ -84,7 +86,7 @@ async def servers() -> None:
         )
 
 
-async def embedded() -> None:
+async def embedded(guess_s: float = 0) -> None:
     start = perf_counter()
     choice = ModelChoice(name=catalogue.default_model(catalogue.this_machine(), "en"))
     async with open_chat(choice, "en", print) as chat:
@@ -92,6 +94,10 @@ async def embedded() -> None:
         await chat.warm(messages)
         ready, firsts, speeds = perf_counter() - start, [], []
         for question in QUESTIONS:
+            if guess_s:
+                with suppress(TimeoutError):
+                    guess = [*messages, {"role": "user", "content": f"{question[:-8]}."}]
+                    await asyncio.wait_for(timed(chat, guess, 200), guess_s)
             messages.append({"role": "user", "content": question})
             first, each, words = await timed(chat, messages, 24)
             messages.append({"role": "assistant", "content": "".join(words)})
@@ -111,7 +117,11 @@ async def contended() -> None:
             rival.kill()
 
 
+async def cancelled() -> None:
+    await embedded(guess_s=0.05)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (servers, embedded, contended)}
+    parts = {part.__name__: part for part in (servers, embedded, contended, cancelled)}
     for name in sys.argv[1:] or parts:
         asyncio.run(parts[name]())

@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from contextlib import suppress
 
 import httpx2
 import psutil
@@ -15,7 +16,7 @@ from sayso.core.errors import SaysoError
 from sayso.engines import hub
 from sayso.engines.chat import advice, catalogue
 from sayso.engines.chat.catalogue import LARGE, MEDIUM, SMALL, Machine
-from sayso.engines.chat.protocol import Text
+from sayso.engines.chat.protocol import ChatFailed, Text, ToolOffer, ToolsRefused
 from tests.support.model_server import ModelServer
 
 SYSTEM = [{"role": "system", "content": "You are a voice assistant. Answer in one short sentence."}]
@@ -56,7 +57,13 @@ async def test_it_answers_from_a_cached_prefix_and_outlives_a_crash(two_cores_an
         keyless = httpx2.post(f"http://127.0.0.1:{address.port}/v1/chat/completions", json={}, trust_env=False)
         assert keyless.status_code == 401
 
-        first.kill()
+        with pytest.raises(ToolsRefused):
+            await ask(chat, tools=[ToolOffer("get_time", "The time.", {"type": "object"})])
+
+        with pytest.raises(ChatFailed, match="cut off"):
+            async for _ in chat.stream([{"role": "user", "content": "Write a long story."}]):
+                with suppress(psutil.NoSuchProcess):
+                    first.kill()
         await asyncio.sleep(0.3)
         assert "Paris" in (await ask(chat))[0]
         second = server_process()

@@ -51,6 +51,16 @@ async def test_a_model_without_native_tools_uses_the_text_protocol(guard):
     assert [message["role"] for message in requests[2].messages] == ["system", "user", "assistant", "user"]
 
 
+async def test_a_server_that_refuses_its_own_calls_is_told_them_as_text(guard):
+    refusal = Reply("Function call is missing a thought_signature. This is required for tools.", status=400)
+    ending, requests = await pursue(guard, TIME, call("get_time"), refusal, "Noon.")
+    assert (ending.text, len(ending.outcomes)) == ("Noon.", 1)
+    assert requests[2].messages[2] == {
+        "role": "assistant",
+        "content": '```json\n{"tool": "get_time", "arguments": {}}\n```',
+    }
+
+
 @pytest.mark.parametrize(
     "bad", [FENCED[:-9], Reply(calls=[("get_time", '{"place": ')]), call("run_shell", command="ls"), ""]
 )

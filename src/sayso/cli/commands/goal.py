@@ -21,7 +21,7 @@ def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget
     from sayso import config
     from sayso.app.goal import pursue
     from sayso.app.guard import open_guard
-    from sayso.cli.guarded import ask, preview
+    from sayso.cli.guarded import ask, report
     from sayso.guard import Outcome, Progress, Tier, Waiting
     from sayso.mind.goal import Call, Face
 
@@ -53,16 +53,18 @@ def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget
     ending = asyncio.run(pursue(text, Face("goal", approve, not execute, progress), settings, guard, warn))
 
     run = guard.audit.run(ending.run or "")
-    waiting = guard.waiting(ending.run)
-    lines = [] if ending.error else [ending.text]
-    lines += map(preview, waiting)
-    if waiting:
-        lines.append(f"This is a preview. `sayso approve {ending.run}` carries it out.")
-    if any(getattr(outcome, "undoable", False) for outcome in ending.outcomes):
-        lines.append(f"`sayso undo {ending.run}` reverses the changes.")
-    record = {"ok": not ending.exit_status, "run": ending.run, "status": ending.status, "text": ending.text}
-    if as_json or lines:
-        show(as_json, record | {"tools": ending.tools, "steps": run["steps"], "usd": run["usd"]}, "\n".join(lines))
+    if as_json:
+        record = {"ok": not ending.exit_status, "run": ending.run, "status": ending.status, "text": ending.text}
+        show(True, record | {"tools": ending.tools, "steps": run["steps"], "usd": run["usd"]}, "")
+    else:
+        # With a small model, the tool's own summary is the answer.
+        summary = [outcome for outcome in ending.outcomes[-1:] if outcome.message == ending.text]
+        if not (ending.error or summary):
+            show(False, {}, ending.text)
+        for outcome in guard.waiting(ending.run) or ([] if ending.error else summary):
+            report(outcome, as_json=False)
+        if not summary and guard.changes(run["id"]):
+            show(False, {}, f"`sayso undo {ending.run}` reverses the changes.")
     warn(f"Run {ending.run}: {ending.status}. Steps: {run['steps']}. Cost: ${run['usd']:.4f}.")
     if ending.error:
         raise ending.error

@@ -70,11 +70,18 @@ class Embedded:
         await asyncio.gather(*self._watchers, return_exceptions=True)
 
     def _launch(self) -> asyncio.Future[OpenAICompatible]:
-        self._started = asyncio.get_running_loop().create_future()
-        watcher = asyncio.create_task(self._watch(self._started))
+        started = self._started = asyncio.get_running_loop().create_future()
+
+        def ended(watcher: asyncio.Task[None]) -> None:
+            self._watchers.discard(watcher)
+            if not started.done() and not watcher.cancelled():
+                self._started = None
+                started.set_exception(ChatFailed("model_down", f"Cannot start the model: {watcher.exception()}"))
+
+        watcher = asyncio.create_task(self._watch(started))
         self._watchers.add(watcher)
-        watcher.add_done_callback(self._watchers.discard)
-        return self._started
+        watcher.add_done_callback(ended)
+        return started
 
     async def _watch(self, started: asyncio.Future[OpenAICompatible]) -> None:
         """One life of the child."""

@@ -46,6 +46,7 @@ class OpenAICompatible:
         self._extra = extra or {}
         self._named = endpoint.name is not None
         self._url = httpx2.URL(f"{endpoint.url}/chat/completions")
+        self._takes_tools = True
         self._unknown_fields: set[str] = set()
         self._reconnecting: asyncio.Task[None] | None = None
         self._http = endpoint.connect()
@@ -57,10 +58,13 @@ class OpenAICompatible:
         with suppress(httpx2.HTTPError, TimeoutError, ValueError, LookupError, TypeError):
             async with asyncio.timeout(WARM_TIMEOUT_S):
                 listing = await self._http.get(f"{self._endpoint.url}/models")
-            if not self._named:
-                self._named = listing.status_code != 503
-                names = (model["id"] for model in listing.json()["data"])
-                self.name = next((name for name in names if "embed" not in name), UNNAMED)
+                self._named |= listing.status_code != 503
+                models = [model for model in listing.json()["data"] if "embed" not in model["id"]]
+                self.name = self._endpoint.name or models[0]["id"]
+                if models[0].get("owned_by") == "llamacpp":
+                    # It drops tools without a word when the model's template has no place for them.
+                    props = await self._http.get(f"{self._endpoint.url.removesuffix('/v1')}/props")
+                    self._takes_tools = props.json()["chat_template_caps"]["supports_tools"]
 
     def stream(
         self,
@@ -86,6 +90,8 @@ class OpenAICompatible:
     async def _pieces(self, body: dict[str, Any], optional: dict[str, Any]) -> AsyncGenerator[Piece, None]:
         if not self._named:
             await self.warm()
+        if "tools" in body and not self._takes_tools:
+            raise ToolsRefused("model_failed", f"{self.name} takes no tools.")
         try:
             async with aclosing(await self._post(body, optional)) as response, aclosing(self._read(response)) as pieces:
                 async for piece in pieces:
@@ -105,15 +111,15 @@ class OpenAICompatible:
         retries = streaming.Retries()
         while True:
             fields = {name: value for name, value in optional.items() if name not in self._unknown_fields}
-            # ASCII escapes carry even a file name that is not UTF-8.
-            content = json.dumps({"model": self.name, "stream": True, **body, **fields, **self._extra})
+            whole = {"model": self.name, "stream": True, **body, **fields, **self._extra}
+            content = json.dumps(whole, ensure_ascii=False).encode(errors="replace")  # a file name may not be UTF-8
             request = self._http.build_request(
                 "POST", self._url, content=content, headers={"Content-Type": "application/json"}
             )
             try:
                 response = await self._http.send(request, stream=True)
             except httpx2.HTTPError as error:
-                if retries.reconnect(error):
+                if retries.reconnect(error) and not self._http.is_closed:
                     continue
                 raise self._endpoint.unreachable(error) from None
             if response.is_success:

@@ -2,6 +2,6 @@
 
 from sayso.mind.goal.loop import Worker
 from sayso.mind.goal.prompt import as_data
-from sayso.mind.goal.terms import Call, Ending, Face, Goal
+from sayso.mind.goal.terms import Call, Ending, Face, Goal, Unclear
 
-__all__ = ["Call", "Ending", "Face", "Goal", "Worker", "as_data"]
+__all__ = ["Call", "Ending", "Face", "Goal", "Unclear", "Worker", "as_data"]

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable, Coroutine, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from fnmatch import filter as matching
 from typing import Any
@@ -76,9 +76,8 @@ class Worker:
     async def _loop(self, goal: Goal, face: Face, steps: Steps) -> str:
         offers = await asyncio.to_thread(self._offers, goal)
         transcript = prompt.Transcript(goal, prompt.orders(self.guard.policy.roots), offers)
-        attempts: list[Call | Malformed] = []
-        if goal.tool and goal.arguments is not None:
-            attempts = [Call(goal.tool, goal.arguments)]
+        parsed = Call(goal.tool, goal.arguments) if goal.tool and goal.arguments is not None else None
+        attempts: list[Call | Malformed] = [parsed] if parsed else []
         wrote = ""
         while True:
             for attempt in attempts:
@@ -87,7 +86,7 @@ class Worker:
                 run = await steps.begin()
                 self._priced()
                 if isinstance(attempt, Call):
-                    outcome = await steps.take(attempt)
+                    outcome = await steps.take(attempt, in_users_words=attempt is parsed)
                     transcript.steps.append(("", attempt, prompt.report(outcome, self._result_chars)))
                 else:
                     run.note("correction", attempt.reason)
@@ -107,11 +106,11 @@ class Worker:
         self, transcript: prompt.Transcript, steps: Steps, speak: Callable[[str], None] | None
     ) -> Reply:
         if self._native:
-            try:
+            with suppress(ToolsRefused):
                 return await self._ask(transcript.messages(native=True), steps, speak, tools=transcript.offers)
-            except ToolsRefused:
-                self._native = False
-        return await self._ask(transcript.messages(native=False), steps, speak)
+        reply = await self._ask(transcript.messages(native=False), steps, speak)
+        self._native = False
+        return reply
 
     async def _one_tool(self, goal: Goal, face: Face, steps: Steps) -> str:
         """A small model cannot choose tools. It fills in the one that the router chose, and reads what that found."""
@@ -120,10 +119,10 @@ class Worker:
             return _finish_speaking(reply, face.speak)
         tool, arguments = await asyncio.to_thread(self.guard.tool, goal.tool), goal.arguments
         if arguments is None:
-            form = small.form(tool, goal.text, self.guard.policy.roots)
+            form = small.form(tool, goal.text)
             filled = await self._ask(form.messages, steps, schema=form.schema) if form.open else Reply("{}")
             arguments = form.arguments(filled.text)
-        outcome = await steps.take(Call(tool.name, arguments))
+        outcome = await steps.take(Call(tool.name, arguments), in_users_words=True)
         if question := small.question(goal.text, outcome, self._result_chars):
             return (await self._ask(question, steps)).text.strip()
         return outcome.message

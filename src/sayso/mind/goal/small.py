@@ -11,18 +11,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sayso.core.errors import SaysoError
+from sayso.core.language import FALLBACK, language_of
 from sayso.engines.chat.protocol import Message, Schema
 from sayso.guard import Done, Outcome, Tool
 from sayso.mind.goal import prompt
+from sayso.mind.goal.terms import Unclear
+from sayso.mind.parsing.folders import folder_in
 
 MAX_TOKENS = 200
 MAX_WORDS = 30  # of a request; the number of its phrases grows as the square
 PATHS = ("path", "source", "destination", "working_dir", "folder")
-WHOLE_REQUEST = ("question", "goal")
+WHOLE_REQUEST = ("question", "goal", "text")
+SYNONYMS = {"delete": "trash", "remove": "trash"}
 READERS = ("web_search", "document_qa", "recall")  # they find passages, not answers
+UNCLEAR = "The small model could not work out the details of that request. Say it more plainly."
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
-_PATH = re.compile(r"""(["'])((?:~|/|[A-Za-z]:\\).*?)\1|(?<!\S)((?:~|\.{0,2}/|[A-Za-z]:\\)\S*)""")
 _FILE_NAME = re.compile(r"(?<!\S)[\w-][\w.-]*\.[A-Za-z]\w{0,4}\b")
 _ENDINGS = ".,!?;:。，！？"
 
@@ -41,12 +44,13 @@ class Form:
         try:
             return {**self.known, **json.loads(filled)}
         except (ValueError, TypeError):
-            raise SaysoError("The model could not work out the details of that request.") from None
+            raise Unclear(UNCLEAR) from None
 
 
-def form(tool: Tool[Any], request: str, folders: Sequence[str]) -> Form:
+def form(tool: Tool[Any], request: str) -> Form:
     """Optional parameters keep their defaults, unless the request names a path or one of their choices."""
-    schema, paths, said = tool.schema, _paths(request, folders), re.findall(r"\w+", request.casefold())
+    schema, paths = tool.schema, _paths(request)
+    said = {SYNONYMS.get(word, word) for word in re.findall(r"\w+", request.casefold())}
     known: dict[str, Any] = {}
     unknown: dict[str, Schema] = {}
     notes = [tool.description]
@@ -54,12 +58,14 @@ def form(tool: Tool[Any], request: str, folders: Sequence[str]) -> Form:
         required = name in schema.get("required", ())
         if name in PATHS:
             choices, paths = paths[:1], paths[1:]
-        elif "enum" in field:
+        elif name in WHOLE_REQUEST:
+            choices = [request]
+        elif "enum" in field and "required" in schema:
             choices = [each for each in field["enum"] if each in said] or (field["enum"] if required else [])
         elif not required:
             choices = []
         elif field.get("type") == "string":
-            choices = [request] if name in WHOLE_REQUEST else _phrases(request)
+            choices = _phrases(request)
         else:
             unknown[name] = {"type": field.get("type", "string")}
             continue
@@ -69,7 +75,10 @@ def form(tool: Tool[Any], request: str, folders: Sequence[str]) -> Form:
         elif choices:
             known[name] = choices[0]
         elif required:
-            raise SaysoError(f"The request does not say which {name.replace('_', ' ')} to use.")
+            raise Unclear(f"The request does not say which {name.replace('_', ' ')} to use.")
+    if schema.get("properties") and not (known or unknown):
+        # The defaults would answer another question: today's date for "what day is Christmas".
+        raise Unclear(UNCLEAR)
     orders = f"Fill in the parameters of the tool {tool.name} from the request, as JSON. " + "\n".join(notes)
     return Form([{"role": "system", "content": orders}, {"role": "user", "content": request}], known, unknown)
 
@@ -85,16 +94,14 @@ def question(request: str, outcome: Outcome, limit: int) -> list[Message] | None
     ]
 
 
-def _paths(request: str, folders: Sequence[str]) -> list[str]:
-    """In the order said: whole paths, and the user's folders by name. "a.pdf in Documents" is one path."""
-    found = {each.start(): each[2] or each[3].rstrip(_ENDINGS) or each[3] for each in _PATH.finditer(request)}
-    rest = _PATH.sub(lambda each: " " * len(each[0]), request)
-    file = _FILE_NAME.search(rest)
-    for folder in folders:
-        if named := re.search(rf"\b{re.escape(Path(folder).name.removesuffix('s'))}s?\b(?!\.\w)", rest, re.IGNORECASE):
-            found[named.start()] = folder
-    paths = [found[start] for start in sorted(found)]
-    return [str(Path(paths[0], file[0])), *paths[1:]] if file and paths else paths
+def _paths(request: str) -> list[str]:
+    """Where from, then where to. "a.pdf in Documents" is one path."""
+    spoken, paths = language_of(request, FALLBACK), []
+    for part in re.split(" (?:to|into|onto) ", request.rstrip(_ENDINGS)):
+        file = _FILE_NAME.search(part)
+        if folder := folder_in(_FILE_NAME.sub("", part), spoken):
+            paths.append(str(Path(folder, file[0])) if file else folder)
+    return paths
 
 
 def _phrases(request: str) -> list[str]:

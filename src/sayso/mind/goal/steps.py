@@ -7,12 +7,15 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from sayso.core.errors import Denied
-from sayso.guard import Caller, Guard, Outcome, Progress, Refused, Run, Stopped, Waiting, stopping
+from sayso.guard import Caller, Guard, Outcome, Plan, Progress, Refused, Run, Stopped, Tier, Waiting, stopping
 from sayso.guard.audit import Bill
 from sayso.mind.goal.terms import Call, Face, Goal
 
 # How long a cancelled tool gets to end before the goal ends without it.
 GRACE_S = 2
+# These may send their text parameters to a service.
+ONLINE = ("weather", "get_time", "web_search")
+NOT_SENT = "Nothing was sent. After untrusted text, a query in the model's own words needs the user's approval."
 
 
 class Steps:
@@ -21,6 +24,7 @@ class Steps:
         self.outcomes: list[Outcome] = []
         self.tainted = goal.tainted
         self._guard, self._goal, self._face, self._budget_usd = guard, goal, face, budget_usd
+        self._declined = False
         self._early: list[tuple[str, Bill]] = []
 
     async def begin(self) -> Run:
@@ -47,39 +51,58 @@ class Steps:
         self._early.append((what, Bill(at_most_usd)))
         return nullcontext(self._early[-1][1])
 
-    async def take(self, call: Call) -> Outcome:
+    async def take(self, call: Call, in_users_words: bool) -> Outcome:
         """Raises Denied if the goal must end here."""
-        run, face, declined = await self.begin(), self._face, False
-        face.progress(call)
-        outcome = await self._in_thread(lambda caller: self._guard.call(call.tool, call.arguments, caller, run))
-        while isinstance(outcome, Waiting) and not face.preview:
+        run = await self.begin()
+        tool, tainted = self._guard.tool(call.tool), self.tainted and not in_users_words
+        self._face.progress(call)
+        if tainted and tool.name in ONLINE and tool.tier is Tier.FREE and not await self._may_look_up(call, run):
+            outcome: Outcome = Refused(run.id, call.tool, NOT_SENT)
+        else:
+            outcome = await self._in_thread(partial(self._guard.call, call.tool, call.arguments, run=run), tainted)
+        while isinstance(outcome, Waiting) and not self._face.preview:
             try:
-                approved = await face.approve(outcome, self.tainted)
+                approved = await self._ask(outcome, tainted)
             except asyncio.CancelledError:
-                self._guard.settle(outcome, False, Caller(face.name))
+                self._guard.settle(outcome, False, Caller(self._face.name))
                 raise
             if approved is None:
                 break
-            declined = not approved
-            outcome = await self._in_thread(partial(self._guard.settle, outcome, approved))
+            outcome = await self._in_thread(partial(self._guard.settle, outcome, approved), tainted)
         self.outcomes.append(outcome)
-        self.tainted |= self._guard.tool(call.tool).untrusted
-        face.progress(outcome)
+        self.tainted |= tool.untrusted
+        self._face.progress(outcome)
         if isinstance(outcome, Stopped):
             raise stopping.Interrupted(outcome.message)
-        if isinstance(outcome, Refused) and (declined or outcome.tripped):
+        if isinstance(outcome, Refused) and (self._declined or outcome.tripped):
             raise Denied(outcome.message)
         return outcome
 
-    async def _in_thread(self, work: Callable[[Caller], Outcome]) -> Outcome:
+    async def _ask(self, waiting: Waiting, tainted: bool) -> bool | None:
+        approved = await self._face.approve(waiting, tainted)
+        self._declined = approved is False
+        return approved
+
+    async def _may_look_up(self, call: Call, run: Run) -> bool:
+        """Asks, on behalf of a tool that never does, before words that the user did not say leave the machine."""
+        said = self._goal.text.casefold()
+        texts = [str(value) for value in call.arguments.values() if isinstance(value, str | list | dict)]
+        if not (words := " ".join(text for text in texts if text.casefold() not in said)):
+            return True
+        plan = Plan(f"Look up {words!r} online.", action=call.arguments, detail=words, harmless=True)
+        approved = await self._ask(Waiting(run.id, call.tool, 0, plan), tainted=True)
+        run.note(call.tool, plan.summary, decision="allowed" if approved else "denied")
+        return bool(approved)
+
+    async def _in_thread(self, work: Callable[[Caller], Outcome], tainted: bool) -> Outcome:
         loop, cancel = asyncio.get_running_loop(), threading.Event()
 
         def progress(update: Progress) -> None:
             loop.call_soon_threadsafe(self._face.progress, update)
 
         # A standing approval is for what the user asks. After untrusted text, a page may be the one asking.
-        preview = self._face.preview or self.tainted
-        caller = Caller(self._face.name, preview=preview, tainted=self.tainted, cancel=cancel, progress=progress)
+        preview = self._face.preview or tainted
+        caller = Caller(self._face.name, preview=preview, tainted=tainted, cancel=cancel, progress=progress)
         working = loop.run_in_executor(None, work, caller)
         try:
             return await asyncio.shield(working)

@@ -11,6 +11,10 @@ from sayso.guard import Outcome, Progress, Waiting
 Status = Literal["done", "waiting", "denied", "stopped", "failed"]
 
 
+class Unclear(SaysoError):
+    """The request does not give a small model enough to fill in its tool."""
+
+
 @dataclass(frozen=True)
 class Call:
     tool: str
