@@ -112,10 +112,10 @@ class _Calendar:
                 return found(match, (_span(unit, -most, today)[0], _span(unit, -least, today)[1]))
         if match := search(_any_of(self._relative)):
             unit, steps = self._relative[match[0]]
-            spans = [_span(unit, steps, today)]
+            spans = (_span(unit, steps, today),)
             # On a Friday, "last Tuesday" is three days ago to some and ten to others. 上周二 names its week.
             if unit in WEEKDAYS and steps == -1 and self._relative.get(match[0].rpartition(" ")[0]) != ("week", -1):
-                spans.append(_latest(WEEKDAYS.index(unit), today))
+                spans += (_latest(WEEKDAYS.index(unit), today),)
             return found(match, *dict.fromkeys(spans))
         if match := search(_any_of(self._weekdays)):
             return Mention((_latest(self._weekdays[match[0]], today),), text)

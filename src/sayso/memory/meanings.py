@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 Table = Literal["memory_turns", "memory_words"]
 TABLES: tuple[Table, ...] = ("memory_turns", "memory_words")
 LOAD_BATCH = 1000
+_MADE_BY = "(SELECT model FROM memory_state) = ?"
 
 
 class Meanings:
@@ -61,7 +62,7 @@ class Meanings:
     def vectors(self, table: Table, rows: NDArray[np.integer], width: int) -> Vectors:
         """For ids in rising order. One that is not embedded yet gets zeros."""
         vectors = np.zeros((len(rows), width), np.float32)
-        statement = f"SELECT id, vector FROM {table}_vectors, memory_state WHERE model = ? AND id {AMONG}"
+        statement = f"SELECT id, vector FROM {table}_vectors WHERE {_MADE_BY} AND id {AMONG}"
         if width and (found := self._archive.rows(statement, self._embedder.name, rows.tolist())):
             ids, blobs = zip(*found, strict=True)
             vectors[np.searchsorted(rows, ids)] = _unpack(blobs)
@@ -91,7 +92,7 @@ class Meanings:
             return np.concatenate(list(pool.map(self.embed, ([text] for text in texts))))
 
     def _ours(self) -> bool:
-        return bool(self._archive.rows("SELECT 1 FROM memory_state WHERE model = ?", self._embedder.name))
+        return bool(self._archive.rows(f"SELECT 1 WHERE {_MADE_BY}", self._embedder.name))
 
     def _waiting(self, table: Table) -> str:
         return f"FROM {table} WHERE id > " + (
@@ -117,8 +118,8 @@ class Meanings:
     def _load(self) -> None:
         """Catches up with what any process has embedded since."""
         while found := self._archive.rows(
-            "SELECT id, at, vector FROM memory_state CROSS JOIN memory_turns_vectors JOIN memory_turns USING (id)"
-            " WHERE model = ? AND id > ? ORDER BY id LIMIT ?",
+            "SELECT id, at, vector FROM memory_turns_vectors CROSS JOIN memory_turns USING (id)"
+            f" WHERE {_MADE_BY} AND id > ? ORDER BY id LIMIT ?",
             self._embedder.name,
             int(self._rows[self._count - 1]) if self._count else 0,
             LOAD_BATCH,

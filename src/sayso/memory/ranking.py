@@ -57,6 +57,7 @@ class Match:
     signals: dict[str, Signal]
     similarity: Signal  # of the whole turn to the whole question, up to 1
     coverage: Signal  # the share of the question's telling words that the turn has, or has words like
+    exact_coverage: Signal
 
     def scores(self) -> Signal:
         return np.sum([WEIGHTS[name] * signal for name, signal in self.signals.items()], axis=0)  # type: ignore[no-any-return]
@@ -109,7 +110,8 @@ def match(question: Question, candidates: Candidates) -> Match:
         "fact": np.array([turn.kind == "fact" for turn in turns]) * words,
         "assistant": np.array([turn.speaker == ASSISTANT for turn in turns], float),
     }
-    return Match(signals, similarity, telling @ alike / max(telling.sum(), 1e-9))
+    shares = telling / telling.sum()
+    return Match(signals, similarity, shares @ alike, shares @ exact)
 
 
 def _word_matches(question: Question, candidates: Candidates) -> tuple[Signal, Signal]:

@@ -42,7 +42,8 @@ def search(question: Question, top: int, archive: Archive, meanings: Meanings) -
             and new.turn.speaker == old.turn.speaker
             and not new.turn.asks
             and candidates.vectors[later] @ candidates.vectors[first] > SAME_SUBJECT[old.turn.kind]
-            and matched.coverage[later] > 0.9 * matched.coverage[first]
+            and matched.exact_coverage[later] >= 0.9 * matched.exact_coverage[first]
+            and matched.coverage[later] >= 0.75 * matched.coverage[first]
         )
 
     for place in range(min(len(best), 10)):
