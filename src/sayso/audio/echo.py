@@ -5,18 +5,52 @@ from collections import deque
 import numpy as np
 from pywebrtc_audio import AudioProcessor
 
-from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, Samples
+from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, Samples, loudness
 
 STEP = SPEAKER_RATE // RATE
 SILENCE = np.zeros(BLOCK * STEP, np.float32)
 _LOW_PASS = (np.sinc(np.arange(-15, 16) / STEP) * np.hamming(31) / STEP).astype(np.float32)
 # The two devices' clocks drift. A reference that stays queued for this many blocks would come after its echo.
 DRIFT_BLOCKS = 200
+# An echo has died away this long after the sound.
+TAIL_BLOCKS = 100
+# Sound played for this long with nothing at the microphone shows that there is no echo.
+PROOF_BLOCKS = 50
+SOUND, NOTHING = 0.005, 0.002
+
+
+class EchoPath:
+    """Whether the speaker can be heard in the microphone at all.
+
+    With a headset it cannot. The canceller then has nothing to learn from, assumes the worst, and mutes the user
+    for as long as Sayso speaks. So once there is proof of no echo, it is bypassed. Sound at the microphone during a
+    reply may be the user or an unplugged headset, so after any, the next reply has to prove it again.
+    """
+
+    def __init__(self) -> None:
+        self.possible = True
+        self.silent_blocks = TAIL_BLOCKS
+        self._proof = 0
+        self._noise = 1.0
+
+    def observe(self, heard: float, played: float) -> None:
+        self._noise = min(heard + 1e-5, self._noise * 1.002)
+        if played < SOUND:
+            self.silent_blocks += 1
+            return
+        if self.silent_blocks > TAIL_BLOCKS // 5 and self._proof < PROOF_BLOCKS:
+            self.possible = True
+        self.silent_blocks = 0
+        self._proof = self._proof + 1 if heard < max(NOTHING, 2.5 * self._noise) else 0
+        if self._proof >= PROOF_BLOCKS:
+            self.possible = False
 
 
 class EchoCanceller:
     def __init__(self) -> None:
-        self._processor = AudioProcessor(RATE, echo_cancellation=True)
+        self._high_pass = AudioProcessor(RATE, high_pass_filter=True)
+        self._canceller = AudioProcessor(RATE, echo_cancellation=True)
+        self._path = EchoPath()
         self._played: deque[Samples] = deque(maxlen=50)
         self._behind_for = 0
         self._overlap = SILENCE[: len(_LOW_PASS) - 1]
@@ -36,7 +70,11 @@ class EchoCanceller:
         return self._played.popleft() if self._played else SILENCE
 
     def clean(self, heard: Samples, reference: Samples) -> Samples:
+        plain = self._high_pass.process(heard)
+        self._path.observe(loudness(plain), loudness(reference))
+        if self._path.silent_blocks > TAIL_BLOCKS:
+            return plain
         joined = np.concatenate([self._overlap, reference])
         self._overlap = joined[len(reference) :]
-        far = np.convolve(joined, _LOW_PASS, "valid")[::STEP] if joined.any() else SILENCE[:BLOCK]
-        return self._processor.process(heard, np.ascontiguousarray(far, np.float32))
+        cancelled = self._canceller.process(heard, np.convolve(joined, _LOW_PASS, "valid")[::STEP].copy())
+        return cancelled if self._path.possible else plain

@@ -26,7 +26,7 @@ FORMAT = 1
 CONTEXT_FRAMES = 10
 FIRST_FRAMES, MOST_FRAMES = 16, 128
 # Spoken by nobody: it follows a half-written clause, so that the intonation does not fall.
-GOING_ON = list(" ðə mˈɔːɹ")
+GOING_ON = list(" ðə")
 
 
 def voice_files(name: str) -> tuple[Path, Path]:
