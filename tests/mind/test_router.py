@@ -71,6 +71,7 @@ def test_timers_are_instant(route, text, params):
         "convert talk.mov to mp4": UseTool("transcode_media", None, "en"),
         "set alarms for 6 and for 7": UseTool("timer", None, "en"),
         "don't set a timer for 5 minutes": Unsure(("timer",), "en"),
+        "no wait, undo that": Instant("undo", {}, "en"),
         "Undo that.": Instant("undo", {}, "en"),
         "Turn private mode off.": Instant("private_off", {}, "en"),
         "Turn private mode on.": Instant("private_on", {}, "en"),
@@ -89,9 +90,11 @@ def test_a_usual_folder_is_found_in_any_language(route):
 @pytest.mark.parametrize(
     "text",
     [
-        "What day is Christmas?", "don't undo that", "switch on the hall light", "what's your date of birth",
+        "What day is Christmas?", "don't undo that", "undo my last email",
+        "switch on the hall light", "what's your date of birth",
         "The rain had stopped by the time they reached the inn.", "我们昨天聊得很开心", "Расскажи что-нибудь про котов",
-        "", "...", "what time is it " * 1000,
+        "explain how timers work in JavaScript", "how do I find a file in Linux", "", "...",
+        "what time is it " * 1000,
     ],
     ids=lambda text: text[:20],
 )  # fmt: skip

@@ -15,7 +15,9 @@ from sayso.mind.router.request import Reading, Request
 
 # Requests about the conversation itself, which no tool carries out.
 CONTROLS = ("stop", "repeat", "undo", "status", "cancel", "private_on", "private_off")
-SURE, LIKELY = 0.42, 0.34
+# Tools whose request may itself hold a question such as "how do I".
+CARRY_TEXT = ("remember", "web_search", "document_qa", "screenshot", "delegate_coding")
+CERTAIN, SURE, LIKELY = 0.7, 0.42, 0.34
 LEAD = 0.1  # over the next best, for a tool to be sure
 DOUBT = 0.2  # taken off the score of a sentence with none of its tool's signs
 SIGNS = {
@@ -72,10 +74,12 @@ class Router:
     def _decide(self, scores: dict[str, float], request: Request) -> Decision:
         (intent, score), (_, next_best), *_ = scores.items()
         spoken = request.language
-        if score < LIKELY:
+        if score < LIKELY or (intent not in CARRY_TEXT and spoken.has("discussion", request.plain)):
             return Chat(spoken.code)
         if intent in CONTROLS:
-            sure = score >= SURE and self._knows(request.plain, intent, spoken)
+            # Undo moves files with no question asked, so "undo my last email" must not pass for it.
+            plainly = score >= CERTAIN and intent != "undo" and not spoken.has("negation", request.plain)
+            sure = plainly or (score >= SURE and self._knows(request.plain, intent, spoken))
             return Instant(intent, {}, spoken.code) if sure else Chat(spoken.code)
         if intent == "timer" and spoken.has("negation", request.plain):
             return Unsure((intent,), spoken.code)
