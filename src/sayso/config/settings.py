@@ -11,8 +11,10 @@ from sayso.config.model import ModelSettings
 from sayso.config.router import RouterSettings
 from sayso.config.section import Section
 from sayso.config.servers import ServerSettings
+from sayso.config.vision import VisionSettings
 from sayso.config.voice import AudioSettings, EarSettings, MouthSettings, PersonaSettings
 from sayso.config.weather import WeatherSettings
+from sayso.config.web_search import WebSearchSettings
 from sayso.core.language import system_language
 
 
@@ -29,5 +31,7 @@ class Settings(Section):
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     mcp: McpSettings = Field(default_factory=McpSettings)
     weather: WeatherSettings = Field(default_factory=WeatherSettings)
+    web_search: WebSearchSettings = Field(default_factory=WebSearchSettings)
+    vision: VisionSettings = Field(default_factory=VisionSettings)
     goal: GoalSettings = Field(default_factory=GoalSettings)
     servers: dict[str, ServerSettings] = Field(default_factory=dict, description="MCP servers whose tools Sayso uses.")
