@@ -16,7 +16,7 @@ from sayso.engines.graph import CONTRIB, Graph
 WORDS = "embeddings.word_embeddings.weight"
 
 
-def convert_bert(source: str, folder: Path, quantise: bool = True) -> None:
+def convert_bert(source: str, folder: Path) -> None:
     config = _read_json(source, "config.json")
     if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
         raise SaysoError(f"Cannot embed with {source}: it is a {config.get('model_type')} model, and not a plain BERT.")
@@ -33,7 +33,7 @@ def convert_bert(source: str, folder: Path, quantise: bool = True) -> None:
     else:
         shutil.copyfile(hub.fetch(source, "tokenizer.json"), folder / "tokenizer.json")
 
-    graph = Graph(weights, quantise)
+    graph = Graph(weights)
     states = _encode(graph, config)
     if _read_json(source, "1_Pooling/config.json").get("pooling_mode_cls_token"):
         pooled = graph.op("Gather", states, graph.constant(0), axis=1)
