@@ -11,14 +11,16 @@ import pytest
 from sayso import config
 from sayso.config.servers import ServerSettings
 from sayso.guard import Caller, Done, Failed, Guard, Stopped, Tier, Waiting
-from sayso.tools._servers import ServerTools
+from sayso.mind.goal import Face, Goal
+from sayso.tools._servers import WithServers
+from tests.support.goals import Person, call, scripted_worker
 from tests.support.guarded import NOBODY, YES
 
 HOME = [sys.executable, "-P", str(Path(__file__).parents[1] / "support" / "mcp_home.py")]
 
 
 def guard_with(**settings):
-    return Guard(config.load(), ServerTools({"home": ServerSettings(**settings)}))
+    return Guard(config.load(), WithServers({}, {"home": ServerSettings(**settings)}))
 
 
 def test_only_the_users_config_spares_an_approval(tmp_path, monkeypatch):
@@ -60,6 +62,15 @@ def test_a_server_that_cannot_start_is_named_and_left_out(command, cause, caplog
     guard = guard_with(command=command)
     assert guard.tools() == [] and cause in caplog.text
     assert cause in guard.call("home__unlock", {}, YES).message
+
+
+async def test_a_goal_uses_a_servers_tool_once_the_person_agrees(tmp_path):
+    log, person = tmp_path / "log", Person(True)
+    guard = guard_with(command=[*HOME, str(log)])
+    async with scripted_worker(guard, call("home__unlock", door="side"), "It is open.") as (worker, server):
+        ending = await worker.pursue(Goal("Unlock the side door", ["*__*"]), Face("voice", person))
+    assert "home__unlock" in str(server.requests[0].body["tools"])
+    assert (ending.status, ending.untrusted, len(person.asked), log.read_text()) == ("done", True, 1, "side")
 
 
 def test_over_http(tmp_path):

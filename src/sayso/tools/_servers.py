@@ -25,27 +25,26 @@ log = logging.getLogger(__name__)
 MAX_NAME = 64  # what model providers take
 MAX_DESCRIPTION = 1000
 MAX_OUTPUT = 100_000
-# A server that is down must not hold up every listing of the tools.
 RETRY_AFTER_S = 60
 
 
-class ServerTools(Mapping[str, Tool[Any]]):
-    def __init__(self, servers: Mapping[str, ServerSettings]) -> None:
+class WithServers(Mapping[str, Tool[Any]]):
+    """The built-in tools, then the servers'."""
+
+    def __init__(self, built_in: Mapping[str, Tool[Any]], servers: Mapping[str, ServerSettings]) -> None:
+        self._built_in = built_in
         self._servers = [Server(name, settings) for name, settings in servers.items()]
 
     def __getitem__(self, name: str) -> Tool[Any]:
         for server in self._servers:
             if name.startswith(server.prefix) and name in (tools := server.tools()):
                 return tools[name]
-        raise KeyError(name)
+        return self._built_in[name]
 
     def __iter__(self) -> Iterator[str]:
+        yield from self._built_in
         for server in self._servers:
-            if time.monotonic() >= server.down_until:
-                try:
-                    yield from server.tools()
-                except SaysoError as error:
-                    log.warning("%s. Its tools are left out.", str(error).rstrip("."))
+            yield from server.names()
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -54,11 +53,28 @@ class ServerTools(Mapping[str, Tool[Any]]):
 class Server:
     def __init__(self, name: str, settings: ServerSettings) -> None:
         self.prefix = f"{_plain(name)}__"
-        self.down_until = 0.0
+        self._retry_at: float | None = None
         self._name, self._settings = name, settings
         self._link: Link | None = None
         self._tools: dict[str, Tool[Any]] | None = None
         self._lock = threading.Lock()
+
+    def names(self) -> list[str]:
+        """Only the first try is waited for, so that a server that is down does not hold up every turn."""
+        if self._retry_at is None:
+            self._try_to_list()
+        elif self._tools is None and time.monotonic() >= self._retry_at:
+            self._retry_at = time.monotonic() + RETRY_AFTER_S
+            threading.Thread(target=self._try_to_list, daemon=True).start()
+        return list(self._tools or ())
+
+    def _try_to_list(self) -> None:
+        try:
+            self.tools()
+        except SaysoError as error:
+            if self._retry_at is None:
+                log.warning("%s. Its tools are left out until it answers.", str(error).rstrip("."))
+            self._retry_at = time.monotonic() + RETRY_AFTER_S
 
     def tools(self) -> dict[str, Tool[Any]]:
         from sayso.tools._server_link import Link
@@ -66,11 +82,7 @@ class Server:
         with self._lock:
             if self._tools is None:
                 self._link = self._link or Link(self._name, self._settings)
-                try:
-                    guarded = [self._guarded(offered, self._link) for offered in self._link.tools()]
-                except SaysoError:
-                    self.down_until = time.monotonic() + RETRY_AFTER_S
-                    raise
+                guarded = [self._guarded(offered, self._link) for offered in self._link.tools()]
                 self._tools = {tool.name: tool for tool in guarded}
             return self._tools
 

@@ -1,6 +1,7 @@
 """Ask the model, run what it calls, show it the result; until it answers or a limit is reached."""
 
 import asyncio
+import functools
 import json
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import aclosing, suppress
@@ -49,7 +50,13 @@ class Worker:
     def __init__(self, chat: Chat, price: Price | None, guard: Guard, limits: GoalSettings) -> None:
         self.chat, self.guard, self._price, self._limits = chat, guard, price, limits
         self._native = True
+        self._offer = functools.cache(lambda name: prompt.offer(guard.tool(name)))
         self._result_chars = EMBEDDED_RESULT_CHARS if chat.traits.shares_cores else RESULT_CHARS
+
+    async def warm(self) -> None:
+        """Loads the tools and starts their servers, so that the first goal does not wait for that."""
+        if not self.chat.traits.small:
+            await asyncio.to_thread(self._offers, Goal(""))
 
     async def pursue(self, goal: Goal, face: Face) -> Ending:
         """Cancelling ends the request or tool that is under way, and drops a plan that was being asked about."""
@@ -186,7 +193,7 @@ class Worker:
         wanted = [goal.tool, *goal.tools] if goal.tool else goal.tools
         known = [tool.name for tool in self.guard.tools()] if any("*" in name for name in wanted) else []
         names = [name for each in wanted for name in (matching(known, each) if "*" in each else [each])]
-        return [prompt.offer(self.guard.tool(name)) for name in dict.fromkeys(names)]
+        return [self._offer(name) for name in dict.fromkeys(names)]
 
 
 async def _unless_stopped(
