@@ -49,6 +49,13 @@ def fill_the_backup_drive(root, drive):
     assert visible(drive) == before
 
 
+def back_up_to_a_new_root(root, drive):
+    fill(root / "source", ["a"])
+    arguments = {"source": str(root / "source"), "destination": str(drive / "backup")}
+    assert isinstance(guard_for(drive / "backup").call("backup_sync", arguments, YES), Done)
+    assert list(drive.iterdir()) == [drive / "backup"]
+
+
 def undo_on_a_full_disk(root, drive):
     before = tree(fill(drive / "inbox", [f"{number}.pdf" for number in range(50)]))
     guard = guard_for(root)

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -62,7 +60,7 @@ def test_a_writable_path_is_really_inside_the_root(root, names):
         (root / "out").symlink_to(root.parent)
         (root / "a/back").symlink_to("../..")
     try:
-        resolved = Policy(GuardSettings(writable_roots=[root])).writable(os.sep.join([str(root), *names]))
+        resolved = Policy(GuardSettings(writable_roots=[root])).writable("/".join([str(root), *names]))
     except Denied:
         return
     assert root.joinpath(resolved).resolve().is_relative_to(root)

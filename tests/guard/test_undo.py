@@ -103,7 +103,7 @@ def with_small_disk(mount_point, scenario, root):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("scenario", ["move_across_devices", "fill_the_backup_drive"])
+@pytest.mark.parametrize("scenario", ["move_across_devices", "fill_the_backup_drive", "back_up_to_a_new_root"])
 def test_on_another_device(root, scenario):
     with_small_disk(root / "drive", scenario, root)
 

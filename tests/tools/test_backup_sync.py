@@ -96,3 +96,16 @@ def test_a_drive_that_ignores_case(root, source, back_up, monkeypatch):
 
 def test_a_backup_cannot_hold_its_source(root, call):
     assert call("backup_sync", source=root, destination=root / "copy").exit_status == 2
+
+
+def test_an_unreadable_folder_is_not_taken_for_an_empty_one(root, source, back_up, monkeypatch):
+    back_up()
+
+    def statuses(folder, real=backup_sync.statuses):
+        if folder == str(source / "sub"):
+            raise PermissionError(13, "Permission denied", folder)
+        return real(folder)
+
+    monkeypatch.setattr(backup_sync, "statuses", statuses)
+    assert "Permission denied" in back_up(mirror=True).message
+    assert tree(root / "copy") == tree(source)

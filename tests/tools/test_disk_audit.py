@@ -6,14 +6,17 @@ from tests.support import needs
 from tests.support.guarded import fill
 
 
+def du(folder):
+    return int(subprocess.check_output([needs.program("du"), "-sk", folder]).split()[0]) * 1024
+
+
 def test_it_agrees_with_du_on_sparse_files_and_links(root, call):
     fill(root, {"a/big": "x" * 300_000, "b/small": "x", ".ssh/key": "x" * 500_000, "sparse": ""})
     os.link(root / "a/big", root / "a/again")
     os.truncate(root / "sparse", 10**9)
     (root / "loop").symlink_to(root)
     facts = call("disk_audit", path=root).result.facts
-    du = subprocess.run([needs.program("du"), "-sk", root], capture_output=True, check=True).stdout
-    assert facts["total_bytes"] == int(du.split()[0]) * 1024
+    assert facts["total_bytes"] == du(root)
     assert facts["largest_folders"][0]["path"] == str(root / "a")
     assert ".ssh" not in str(facts)
 
@@ -28,3 +31,11 @@ def test_caches_trash_and_old_files(root, call):
 
 def test_a_missing_path_is_an_error(root, call):
     assert isinstance(call("disk_audit", path=root / "missing"), Failed)
+
+
+def test_a_tree_that_takes_many_rounds_and_several_cores(root, sayso):
+    fill(root, [f"{number % 7}/{number % 200}/{number}" for number in range(4000)])
+    for number in range(1, 7):
+        os.link(root / "0/0/0", root / f"{number}/again")
+    facts = sayso("run", "disk_audit", "--params", '{"path": "~/Downloads"}', "--json").lines[0]["result"]
+    assert (facts["total_bytes"], facts["files"]) == (du(root), 4006)

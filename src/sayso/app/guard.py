@@ -1,9 +1,11 @@
-"""The guard, with the built-in tools."""
+"""The guard, with the built-in tools and those of the MCP servers in the config."""
 
 from sayso import config
 from sayso.guard import Guard
 from sayso.tools import Catalogue
+from sayso.tools._servers import WithServers
 
 
 def open_guard(settings: config.Settings | None = None) -> Guard:
-    return Guard(settings or config.load(), Catalogue())
+    settings = settings or config.load()
+    return Guard(settings, WithServers(Catalogue(), settings.servers))

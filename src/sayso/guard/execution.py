@@ -80,6 +80,8 @@ class _Execution:
             except (Conflict, SaysoError, OSError) as error:
                 self._fail(step, error)
                 self._drop_unplaced(keep={entry.source for _, entries in batch for entry in entries})
+            if step.target in self._context.policy.roots:
+                break  # A new root must exist before the trash that serves it can go inside.
         return batch
 
     def _commit(self, batch: list[tuple[Step, list[Entry]]]) -> None:

@@ -1,11 +1,9 @@
-"""Where the disk space went. Sizes are those of `du`: blocks in use, and a file with several names once."""
+"""Where the disk space went."""
 
 import heapq
 import math
 import os
-import stat
 import time
-from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import Field
@@ -13,9 +11,9 @@ from pydantic import Field
 from sayso.core import folders
 from sayso.guard import Context, Params, Result, Tool
 from sayso.guard.outcomes import plural
-from sayso.guard.walking import statuses
 from sayso.tools._sizes import in_units
 from sayso.tools._steps import existing_folder
+from sayso.tools._survey import Wanted, survey
 
 CLEARABLE = {
     "cache": (
@@ -25,7 +23,6 @@ CLEARABLE = {
     ),
     "trash": ("~/.local/share/Trash", "~/.Trash", "C:/$Recycle.Bin"),
 }
-HAS_BLOCKS = hasattr(os.stat_result, "st_blocks")
 
 
 class DiskAudit(Params):
@@ -34,18 +31,11 @@ class DiskAudit(Params):
     older_than_days: int = Field(0, ge=0, le=100_000, description="List only files unchanged for this long.")
 
 
-@dataclass
-class Survey:
-    sizes: dict[str, int] = field(default_factory=dict)  # Of each folder, a parent before its children.
-    largest: list[tuple[int, str]] = field(default_factory=list)  # A heap.
-    files: int = 0
-    unreadable: int = 0
-
-
 def disk_audit(params: DiskAudit, context: Context) -> Result:
     top = existing_folder(context.policy.readable(params.path))
-    survey = _survey(top, params, context)
-    sizes = survey.sizes
+    before = time.time() - params.older_than_days * 86_400 if params.older_than_days else math.inf
+    found = survey(top, Wanted(params.top, before, context.policy.secrets), context)
+    sizes = found.sizes
     for folder in reversed(sizes):
         if folder != top:
             sizes[os.path.dirname(folder)] += sizes[folder]
@@ -58,57 +48,18 @@ def disk_audit(params: DiskAudit, context: Context) -> Result:
     }
     lists: dict[str, list[dict[str, Any]]] = {
         "largest_folders": [{"path": path, "bytes": size} for size, path in heapq.nlargest(params.top, named)],
-        "largest_files": [{"path": path, "bytes": size} for size, path in sorted(survey.largest, reverse=True)],
+        "largest_files": [{"path": path, "bytes": size} for size, path in found.largest],
         "caches_and_trash": [{"path": p, "bytes": sizes[p], "kind": kind} for p, kind in known.items() if p in sizes],
     }
     lines = []
     for heading, rows in lists.items():
         lines += [f"{heading.replace('_', ' ').capitalize()}:"] if rows else []
         lines += [f"{in_units(row['bytes']):>12}  {row['path']}" for row in rows]
-    summary = f"{top} takes {in_units(sizes[top])}, in {plural(survey.files, 'file')}."
-    if survey.unreadable:
-        summary += f" {plural(survey.unreadable, 'folder')} could not be read."
-    facts = {"path": top, "total_bytes": sizes[top], "files": survey.files, "unreadable": survey.unreadable, **lists}
+    summary = f"{top} takes {in_units(sizes[top])}, in {plural(found.files, 'file')}."
+    if found.unreadable:
+        summary += f" {plural(found.unreadable, 'folder')} could not be read."
+    facts = {"path": top, "total_bytes": sizes[top], "files": found.files, "unreadable": found.unreadable, **lists}
     return Result(summary, facts, "\n".join(lines))
-
-
-def _survey(top: str, params: DiskAudit, context: Context) -> Survey:
-    """Protected files count towards the sizes, but are never named."""
-    survey = Survey({top: _size(os.lstat(top))})
-    pending, linked, smallest_kept = [top], set(), 0
-    newest = time.time() - params.older_than_days * 86_400 if params.older_than_days else math.inf
-    while pending:
-        context.progress(survey.files, None, "Measuring files")
-        folder = pending.pop()
-        try:
-            held = {} if folder == "/proc" else statuses(folder)
-        except OSError:
-            survey.unreadable += 1
-            continue
-        total, before, start = 0, len(pending), os.path.join(folder, "")
-        for name, status in held.items():
-            size = _size(status)
-            if stat.S_ISDIR(status.st_mode):
-                survey.sizes[start + name] = size
-                pending.append(start + name)
-                continue
-            if status.st_nlink > 1:
-                if (status.st_dev, status.st_ino) in linked:
-                    continue
-                linked.add((status.st_dev, status.st_ino))
-            total += size
-            if size > smallest_kept and status.st_mtime <= newest and not context.policy.secrets.match(start + name):
-                heapq.heappush(survey.largest, (size, start + name))
-                if len(survey.largest) > params.top:
-                    heapq.heappop(survey.largest)
-                    smallest_kept = survey.largest[0][0]
-        survey.sizes[folder] += total
-        survey.files += len(held) - (len(pending) - before)
-    return survey
-
-
-def _size(status: os.stat_result) -> int:
-    return status.st_blocks * 512 if HAS_BLOCKS else status.st_size
 
 
 tool = Tool(
