@@ -1,48 +1,244 @@
-"""Sayso's own mind: a chat model with a persona and a history."""
+"""Sayso's own mind. `answer` is the flow: an open question first, then wherever the router sends the turn."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Sequence
 from contextlib import aclosing
+from functools import partial
+from typing import Any
 
-from sayso.core.language import language
-from sayso.engines.chat.protocol import Chat, ChatFailed, Message, Text
-from sayso.memory.history import History
+from sayso.core.errors import SaysoError
+from sayso.core.language import Language, language
+from sayso.engines.chat.protocol import ChatFailed, Text, Traits
+from sayso.mind.approvals import Approvals, Asking
+from sayso.mind.dialogue import Dialogue
+from sayso.mind.errand import Errand
+from sayso.mind.goal import Goal
+from sayso.mind.goal.small import READERS
+from sayso.mind.router import CONTROLS, Chat, Decision, Instant, Router, Unsure, UseTool
 from sayso.mind.turn import Announcement, Turn
+from sayso.mind.work import Work
+
+# How long a reply waits for its errand before it settles for an acknowledgement.
+QUICK_S = 0.1
+INSTANT_S = 1.0
+# These change nothing, so "what's the weather... in Paris" can still be joined and answered afresh.
+LOOKUPS = ("get_time", "weather")
+
+Job = Callable[[Errand], Coroutine[Any, Any, None]]
 
 
 class Assistant:
-    working = False
-
-    def __init__(self, chat: Chat, persona: str, history: History, notify: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        router: Router,
+        dialogue: Dialogue,
+        work: Work,
+        approvals: Approvals,
+        notify: Callable[[str], None],
+        unrouted: Sequence[str] = (),
+        patient: bool = False,
+    ) -> None:
+        """`unrouted` are tools that the router does not know. A `patient` reply waits for its errand to end."""
         self.announcements = asyncio.Queue[Announcement]()
-        self.costly_guesses = chat.traits.paid or chat.traits.leaves_machine
-        self._chat, self._persona, self._history, self._notify = chat, persona, history, notify
-        self._warming: asyncio.Task[None] | None = None
+        self.costly_guesses = False
+        self._router, self._dialogue, self._work, self._approvals = router, dialogue, work, approvals
+        self._notify, self._unrouted, self._patient = notify, tuple(unrouted), patient
+        self._errands: dict[Errand, asyncio.Task[None]] = {}
+        self._last_replied: Turn | None = None
+        self._last_said: Announcement | None = None
+
+    @property
+    def working(self) -> bool:
+        asking = self._approvals.open
+        return any(not asking or errand is not asking.errand for errand in self._under_way())
+
+    async def warm_up(self) -> None:
+        self.costly_guesses = _costly((await self._dialogue.chat()).traits)
+        await self._work.worker()
+        self.expect_turn()
 
     def expect_turn(self) -> None:
-        if not self._warming or self._warming.done():
-            self._warming = asyncio.create_task(self._chat.warm(self._context()))
+        self._dialogue.expect_turn()
 
     async def answer(self, turn: Turn) -> AsyncIterator[str]:
+        async with aclosing(await self._reply(turn)) as pieces:  # type: ignore[type-var]
+            async for piece in pieces:
+                yield piece
+
+    def replied(self, turn: Turn, heard: str, whole: bool) -> None:
+        self._last_replied = turn
+        if asking := self._approvals.open:
+            if turn.text and asking.question.judge(turn) == "other":
+                self._approvals.move_on()
+            asking.question.replied(turn, whole)
+        if turn.result and not heard:
+            again = Turn("", turn.language, tools=turn.tools, kept=turn.kept, untrusted=turn.untrusted)
+            self.announcements.put_nowait(Announcement(turn.result, again))
+        if not turn.repeated:
+            self._dialogue.record(turn, heard, whole)
+        if heard:
+            self._last_said = Announcement(turn.result or heard, turn)
+        if not self.working:
+            self._dialogue.rest()
+
+    def takes_as_answer(self, text: str) -> bool:
+        asking = self._approvals.open
+        return asking is not None and asking.question.takes(text)
+
+    async def aclose(self) -> None:
+        tasks = list(self._errands.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._dialogue.aclose()
+
+    async def _reply(self, turn: Turn) -> AsyncIterator[str]:
+        if (asking := self._approvals.open) and asking.question.may_take(turn.text):
+            await turn.confirmed.wait()
+            if asking is self._approvals.open and (verdict := asking.question.judge(turn)) != "other":
+                turn.acted = True
+                return self._ask_again(asking, turn) if verdict == "again" else self._settle(asking, turn, verdict)
+
+        decision, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
+        spoken = language(decision.language)
+        match decision:
+            case Instant("status") if not self.working:  # "how's it going?" is small talk too
+                return self._chat(turn, spoken, memories)
+            case Instant("undo"):
+                return self._errand(turn, spoken, partial(self._undo))
+            case Instant(control) if control in CONTROLS:
+                return self._control(turn, spoken, control)
+            case Instant(tool, arguments):
+                return self._errand(turn, spoken, partial(self._call, tool, arguments, INSTANT_S))
+            case UseTool(tool, arguments) if arguments is not None and tool not in READERS:
+                return self._errand(turn, spoken, partial(self._call, tool, arguments, QUICK_S))
+            case UseTool(tool, arguments):
+                return self._errand(turn, spoken, partial(self._fill_in, tool, arguments))
+            case Unsure(tools) if not (await self._work.worker()).chat.traits.small:
+                return self._errand(turn, spoken, partial(self._let_model_decide, tools, memories))
+        return self._chat(turn, spoken, memories)
+
+    def _consider(self, turn: Turn, in_window: Collection[str]) -> tuple[Decision, str]:
+        """Routing and recall, in one trip off the event loop."""
+        decision = self._router.route(turn.text, None if turn.language == "auto" else turn.language)
+        if not isinstance(decision, Chat | Unsure):
+            return decision, ""
+        if tools := (*(decision.tools if isinstance(decision, Unsure) else ()), *self._unrouted):
+            decision = Unsure(tools, decision.language)
+        return decision, self._dialogue.memories(turn.text, in_window, with_tools=bool(tools))
+
+    async def _chat(self, turn: Turn, spoken: Language, memories: str) -> AsyncIterator[str]:
+        chat = await self._dialogue.chat()
         try:
-            async with aclosing(
-                self._chat.stream([*self._context(), {"role": "user", "content": turn.text}])
-            ) as pieces:
+            async with aclosing(chat.stream(self._dialogue.prompt(turn.text, memories))) as pieces:
                 async for piece in pieces:
                     if isinstance(piece, Text):
                         yield piece.text
         except ChatFailed as error:
             await turn.confirmed.wait()
+            turn.exit_status = error.exit_status
             self._notify(str(error))
-            yield "\n" + language(turn.language).say(error.kind)
+            yield "\n" + spoken.say(error.kind)
 
-    def replied(self, turn: Turn, heard: str, whole: bool) -> None:
-        if not turn.repeated:
-            self._history.add("user", turn.text)
-            self._history.add("assistant", heard)
+    async def _control(self, turn: Turn, spoken: Language, control: str) -> AsyncIterator[str]:
+        await turn.confirmed.wait()
+        turn.acted, turn.kept = True, False
+        match control:
+            case "repeat" if asking := self._approvals.open:
+                asking.question.put(turn)
+                turn.tools = asking.errand.request.tools
+                yield asking.question.text
+            case "repeat" if last := self._last_said:
+                turn.repeated = True
+                yield last.text
+            case "repeat":
+                yield spoken.say("nothing_to_repeat")
+            case "status":
+                yield spoken.say("still_working")
+            case "stop" | "cancel" if errands := self._under_way():
+                for errand in errands:
+                    self._errands[errand].cancel()
+                yield spoken.say("cancelled")
+            case "stop" | "cancel":
+                yield spoken.say("okay" if control == "stop" else "nothing_running")
+            case _:
+                await self._dialogue.keep_private(control == "private_on")
+                yield spoken.say(control)
 
-    def takes_as_answer(self, text: str) -> bool:
-        return False
+    async def _ask_again(self, asking: Asking, turn: Turn) -> AsyncIterator[str]:
+        asking.question.put(turn)
+        turn.tools, turn.kept = asking.errand.request.tools, False
+        yield asking.question.text
 
-    def _context(self) -> list[Message]:
-        return [{"role": "system", "content": self._persona}, *self._history.messages()]
+    async def _settle(self, asking: Asking, turn: Turn, verdict: str) -> AsyncIterator[str]:
+        asking.answer.set_result(verdict == "yes")
+        asyncio.get_running_loop().call_soon(
+            asking.errand.acknowledge_after, QUICK_S if verdict == "yes" else INSTANT_S
+        )
+        async for piece in asking.errand.reply_to(turn):
+            yield piece
+
+    async def _errand(self, turn: Turn, spoken: Language, job: Job) -> AsyncIterator[str]:
+        errand = Errand(turn, spoken, self.announcements)
+        task = self._errands[errand] = asyncio.create_task(self._run(errand, job))
+        task.add_done_callback(lambda _: self._errands.pop(errand))
+        try:
+            async for piece in errand.reply_to(turn):
+                yield piece
+        except asyncio.CancelledError:
+            was_cut = self._last_replied is turn and bool(turn.tools)
+            if not (turn.acted or was_cut):
+                task.cancel()
+            raise
+
+    async def _run(self, errand: Errand, job: Job) -> None:
+        try:
+            await job(errand)
+        except Exception as error:  # the user is waiting to hear, whatever went wrong
+            await errand.request.confirmed.wait()
+            self._work.tell_failure(errand, error, error.exit_status if isinstance(error, SaysoError) else 1)
+        finally:
+            errand.end_reply()
+
+    async def _begin(self, errand: Errand, tool: str | None, patience_s: float) -> None:
+        """All that an errand does before this must be harmless, since its turn may be only a guess."""
+        turn = errand.request
+        await turn.confirmed.wait()
+        turn.acted = tool not in LOOKUPS
+        turn.kept = tool != "forget" and not self._dialogue.private
+        self._approvals.move_on()
+        if not self._patient:
+            errand.acknowledge_after(patience_s)
+        if turn.acted:
+            await self._dialogue.stored()  # "forget that" must find the turn before it
+
+    async def _call(self, tool: str, arguments: dict[str, Any], patience_s: float, errand: Errand) -> None:
+        await self._begin(errand, tool, patience_s)
+        await self._work.call(errand, tool, arguments)
+
+    async def _undo(self, errand: Errand) -> None:
+        await self._begin(errand, "undo", INSTANT_S)
+        await self._work.undo(errand)
+
+    async def _fill_in(self, tool: str, arguments: dict[str, Any] | None, errand: Errand) -> None:
+        history = self._dialogue.history
+        goal = Goal(errand.request.text, (), self._dialogue.context(), history.holds_data, tool, arguments)
+        await self._work.pursue(errand, goal, partial(self._begin, errand, tool, 0))
+
+    async def _let_model_decide(self, tools: Sequence[str], memories: str, errand: Errand) -> None:
+        if _costly((await self._work.worker()).chat.traits) and not self.costly_guesses:
+            await errand.request.confirmed.wait()
+        context = self._dialogue.context() + ([{"role": "system", "content": memories}] if memories else [])
+        goal = Goal(errand.request.text, tools, context, self._dialogue.history.holds_data)
+        await self._work.pursue(errand, goal, partial(self._begin, errand, None, 0))
+
+    def _under_way(self) -> list[Errand]:
+        return [
+            errand
+            for errand, task in self._errands.items()
+            if errand.request.confirmed.is_set() and not task.cancelling()
+        ]
+
+
+def _costly(traits: Traits) -> bool:
+    return traits.paid or traits.leaves_machine

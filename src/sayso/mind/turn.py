@@ -21,14 +21,25 @@ class Turn:
     """Set by the mind once answering has changed something, so that the turn is never answered a second time."""
     repeated: bool = False
     """Its reply is old text, now spoken because the call that it came in has ended. History has it already."""
+    kept: bool = True
+    """Whether it may go into long-term memory."""
+    result: str = ""
+    """The whole of what its reply has to report, such as a tool's answer. It is not lost if the reply is cut."""
+    untrusted: bool = False
+    """The result may repeat what strangers wrote."""
+    exit_status: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass
 class Announcement:
     """To be said at the next free moment."""
 
     text: str
     turn: Turn
+
+    def withdraw(self) -> None:
+        """If its moment has not come yet, nothing will be said."""
+        self.text = self.turn.result = ""
 
 
 class Mind(Protocol):

@@ -2,27 +2,44 @@ import click
 
 from sayso.cli.output import json_option, show, warn
 
+HOW_TO_APPROVE = "Nothing has changed yet. `sayso approve {}` carries it out."
+
 
 @click.command()
-@click.argument("text")
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @json_option
-def command(text: str, as_json: bool) -> None:
-    """Ask one typed question, and print the answer."""
-    if not text.strip():
+def command(words: tuple[str, ...], as_json: bool) -> None:
+    """Make one typed request, and print the answer. A change waits for your approval."""
+    if not (text := " ".join(words).strip()):
         raise click.UsageError("TEXT is empty.")
 
-    from sayso.app.mind import open_mind
-    from sayso.cli import running
+    import signal
+    import sys
+
+    from sayso.app.mind import ask
+    from sayso.cli import guarded, running
     from sayso.config import load
-    from sayso.mind.turn import Turn
+    from sayso.guard import Waiting
 
-    async def ask() -> None:
-        settings = load()
-        async with open_mind(settings, warn) as mind:
-            turn = Turn(text, settings.language)
-            turn.confirmed.set()
-            answer = "".join([piece async for piece in mind.answer(turn)]).strip()
-            mind.replied(turn, answer, whole=True)
-            show(as_json, {"text": answer, "tools": turn.tools}, answer)
+    left: list[Waiting] = []
 
-    running.run(ask())
+    def approve(waiting: Waiting) -> bool | None:
+        if sys.stdin.isatty() and not as_json:
+            cancel = signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would not end the prompt
+            try:
+                return guarded.ask(waiting)
+            finally:
+                signal.signal(signal.SIGINT, cancel)
+        if waiting.id:
+            left.append(waiting)
+        return None
+
+    async def answer() -> None:
+        said, turn = await ask(text, load(), warn, approve)
+        plans = [f"{guarded.preview(each)}\n{HOW_TO_APPROVE.format(each.run)}" for each in left]
+        said = "\n".join(filter(None, [said, *plans]))
+        show(as_json, {"text": said, "tools": turn.tools} | ({"waiting": left[-1].run} if left else {}), said)
+        if turn.exit_status:
+            raise click.exceptions.Exit(3 if turn.exit_status == 3 else 1)
+
+    running.run(answer())

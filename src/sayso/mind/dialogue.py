@@ -1,0 +1,117 @@
+"""What has been said: the prompt that a model is shown, and what goes into long-term memory."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import aclosing, suppress
+
+from sayso.core.errors import SaysoError
+from sayso.engines.chat.protocol import Chat, ChatFailed, Message, Text
+from sayso.memory import reminder
+from sayso.memory.history import DATA_RULE
+from sayso.memory.long_term import Memory
+from sayso.memory.turn import USER
+from sayso.mind.turn import Turn
+
+IDLE_S = 30
+SUMMARY_TOKENS = 256
+SEARCHED = 20
+
+
+class Dialogue:
+    def __init__(
+        self, persona: str, memory: Memory, chat: Callable[[], Awaitable[Chat]], notify: Callable[[str], None]
+    ) -> None:
+        self.chat, self.history = chat, memory.history()
+        self._system: Message = {"role": "system", "content": f"{persona} {DATA_RULE}"}
+        self._memory, self._notify = memory, notify
+        self._warming: asyncio.Task[None] | None = None
+        self._folding: asyncio.Task[None] | None = None
+        self._storing: asyncio.Task[None] | None = None
+
+    @property
+    def private(self) -> bool:
+        return self._memory.private
+
+    def context(self) -> list[Message]:
+        return [self._system, *self.history.messages()]
+
+    def prompt(self, said: str, memories: str) -> list[Message]:
+        """Memories come last, so that all before them stays in the model's cache."""
+        context, content = self.context(), f"{memories}\n{said}".strip()
+        if context[-1]["role"] == "user":  # its reply was never heard, and roles must alternate
+            content = f"{context.pop()['content']}\n{content}"
+        return [*context, {"role": "user", "content": content}]
+
+    def memories(self, said: str, in_window: Collection[str], with_tools: bool) -> str:
+        """Takes milliseconds, so call it from a thread.
+
+        A model with tools in hand is reminded only of the user's own words. Those cannot be a page's orders, and so
+        make no request need approval.
+        """
+        if not with_tools:
+            return self._memory.for_prompt(said, in_window)
+        hits = self._memory.search(said, SEARCHED)
+        own = (hit for hit in hits if hit.stored.turn.speaker == USER and not hit.stored.turn.meeting)
+        return reminder.reminder(reminder.choose(said, own, in_window))
+
+    def expect_turn(self) -> None:
+        if self._folding:
+            self._folding.cancel()
+        if not self._warming or self._warming.done():
+            self._warming = asyncio.create_task(self._warm())
+
+    def record(self, turn: Turn, heard: str, whole: bool) -> None:
+        if "forget" in turn.tools:
+            return
+        if turn.text or self.history.messages():  # some models refuse a history that they seem to have opened
+            self.history.add("user", turn.text)
+            if turn.result and (turn.untrusted or not whole):
+                self.history.add_data(", ".join(turn.tools), turn.result)
+            self.history.add("assistant", heard)
+        if turn.kept and not self.private:
+            self._storing = asyncio.create_task(self._store(self._storing, turn, heard))
+
+    def rest(self) -> None:
+        """Sayso has fallen silent. If the silence lasts, older turns are folded into the summary."""
+        if self._folding:
+            self._folding.cancel()
+        if self.history.wants_folding:
+            self._folding = asyncio.create_task(self._fold())
+
+    async def stored(self) -> None:
+        """Returns once every finished turn is on disk."""
+        if self._storing and not self._storing.done():
+            await asyncio.wait([self._storing])
+
+    async def keep_private(self, private: bool) -> None:
+        await self.stored()
+        if self.private and not private:
+            self.history.clear()  # or a later reply could repeat it, and be stored
+        self._memory.private = private
+
+    async def aclose(self) -> None:
+        for task in filter(None, [self._warming, self._folding]):
+            task.cancel()
+        await self.stored()
+
+    async def _store(self, earlier: asyncio.Task[None] | None, turn: Turn, heard: str) -> None:
+        if earlier:
+            await asyncio.wait([earlier])
+        try:
+            await asyncio.to_thread(self._memory.keep_exchange, turn.text, heard, turn.tools)
+        except SaysoError as error:
+            self._notify(f"That turn was not stored. {error}")
+
+    async def _warm(self) -> None:
+        await (await self.chat()).warm(self.context())
+
+    async def _fold(self) -> None:
+        await asyncio.sleep(IDLE_S)
+        with suppress(ChatFailed):  # the next silence will do
+            await self.history.fold(self._summarise)
+        await self._warm()
+
+    async def _summarise(self, request: str) -> str:
+        stream = (await self.chat()).stream([{"role": "user", "content": request}], max_tokens=SUMMARY_TOKENS)
+        async with aclosing(stream) as pieces:
+            return "".join([piece.text async for piece in pieces if isinstance(piece, Text)])
