@@ -38,6 +38,14 @@ def test_a_disk_audit_names_the_largest_first(call, root, code):
     assert said.index("films") < said.index("middle.iso") < said.index("notes")
 
 
+def test_files_are_named_with_their_folders(call, root):
+    fill(root, ["taxes/lease.pdf"])
+    assert (
+        word_outcome(call("file_search", query="lease .pdf", path=root), EN) == "I found 1 file. lease.pdf is in taxes."
+    )
+    assert word_outcome(call("file_search", query="will", path=root), RU) == RU.say("no_files")
+
+
 def test_system_info_answers_what_was_asked(call):
     info = call("system_info")
     assert "memory" in word_outcome(info, EN, "how much RAM is free")

@@ -79,7 +79,7 @@ def _file_search(facts: Facts, spoken: Language, _: list[str]) -> str:
     paths = [PurePath(hit["path"]) for hit in facts["hits"]]
     if not paths:
         return spoken.say("no_files")
-    count = spoken.say("found_many_files" if facts.get("more") else "found_files", n=len(paths))
+    count = spoken.say("found_many_files" if facts["more"] else "found_files", n=facts["total"])
     places = [spoken.say("file_in", name=path.name, folder=_name(str(path.parent))) for path in paths[:NAMED]]
     return spoken.say("sentence_joint").join([count, *places])
 
