@@ -43,7 +43,7 @@ def word_outcome(outcome: Outcome, spoken: Language, asked: str = "") -> str | N
             return timer.word(result.facts, spoken, [])
         case Failed(tool="forget", result=result) if result:
             return spoken.say("nothing_to_forget")
-        case Failed(tool="timer" | "weather" | "get_time", result=result) if result:
+        case Failed(result=result) if result and result.facts.get("problem") in spoken.data["messages"]:
             return spoken.say(result.facts["problem"], **result.facts)
         case Failed(message=reason):
             return spoken.say("failed", reason=_first_line(reason))
