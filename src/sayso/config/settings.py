@@ -5,7 +5,9 @@ from pydantic import Field
 from sayso.config.desktop import DesktopSettings
 from sayso.config.goal import GoalSettings
 from sayso.config.guard import GuardSettings
+from sayso.config.listen import ListenSettings
 from sayso.config.mcp import McpSettings
+from sayso.config.meeting import MeetingSettings
 from sayso.config.memory import MemorySettings
 from sayso.config.model import ModelSettings
 from sayso.config.router import RouterSettings
@@ -13,6 +15,7 @@ from sayso.config.section import Section
 from sayso.config.servers import ServerSettings
 from sayso.config.vision import VisionSettings
 from sayso.config.voice import AudioSettings, EarSettings, MouthSettings, PersonaSettings
+from sayso.config.wake import WakeSettings
 from sayso.config.weather import WeatherSettings
 from sayso.config.web_search import WebSearchSettings
 from sayso.core.language import system_language
@@ -23,6 +26,9 @@ class Settings(Section):
     persona: PersonaSettings = Field(default_factory=PersonaSettings)
     audio: AudioSettings = Field(default_factory=AudioSettings)
     ear: EarSettings = Field(default_factory=EarSettings)
+    wake: WakeSettings = Field(default_factory=WakeSettings)
+    listen: ListenSettings = Field(default_factory=ListenSettings)
+    meeting: MeetingSettings = Field(default_factory=MeetingSettings)
     mouth: MouthSettings = Field(default_factory=MouthSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     guard: GuardSettings = Field(default_factory=GuardSettings)
