@@ -99,9 +99,9 @@ async def open_talk(
         )
         conversation.speak(settings.mouth.speak)
         recordings = folders.home() / "recordings" if settings.ear.keep_audio else None
-        talk = Talk(
-            settings, events, sound, conversation, Ear(recogniser, turns, events, conversation.hear, recordings)
-        )
+        ear = Ear(recogniser, turns, events, conversation.hear, recordings)
+        ear.answer_is_ready = conversation.answer_is_ready
+        talk = Talk(settings, events, sound, conversation, ear)
         if not files:
             await stack.enter_async_context(talk.desktop.running())
         async with beside(sound.run(talk.gate), conversation.announce()):

@@ -64,9 +64,14 @@ class Speaker:
     """Mixes the playbacks that are open."""
 
     def __init__(self) -> None:
-        self.level = 0.0
         self.connected = False
+        self.recent: deque[Samples] = deque(maxlen=300)
+        """The last three seconds that were played."""
         self._playbacks: tuple[Playback, ...] = ()
+
+    @property
+    def level(self) -> float:
+        return loudness(self.recent[-1]) if self.recent else 0
 
     def playback(self) -> Playback:
         playback = Playback()
@@ -77,5 +82,5 @@ class Speaker:
         block = np.zeros(count, np.float32)
         for playback in self._playbacks:
             playback.add_to(block)
-        self.level = loudness(block)
+        self.recent.append(block)
         return block

@@ -46,6 +46,9 @@ class Conversation:
         waiting = self._announcing or self._mind.working or not self._mind.announcements.empty()
         return self._free.is_set() and not waiting
 
+    def answer_is_ready(self) -> bool:
+        return not self._guess or self._guess.ready
+
     def hear(self, heard: Heard) -> None:
         match heard:
             case SpeechStarted(at):

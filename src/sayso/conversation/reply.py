@@ -25,7 +25,7 @@ class Reply:
         self.text = ""
         self._events = events
         self._complete = False
-        self._created = self._first_word = time.monotonic()
+        self._created = self._first_word = self._released = time.monotonic()
         self._user_finished: float | None = None
         self._task = asyncio.create_task(self._run(pieces, on_over))
 
@@ -37,8 +37,13 @@ class Reply:
     def sounding(self) -> bool:
         return bool(self.speech and self.speech.playback.started)
 
+    @property
+    def ready(self) -> bool:
+        """Whether only the end of the user's turn is keeping it back."""
+        return bool(self.text) or self.turn.confirmed.awaited
+
     def release(self, user_finished: float | None) -> None:
-        self._user_finished = user_finished
+        self._user_finished, self._released = user_finished, time.monotonic()
         self.turn.confirmed.set()
         self.pause(False)
         if self.text:
@@ -102,11 +107,9 @@ class Reply:
         self.silence()
 
     async def _report_first_sound(self, speech: Speech) -> None:
-        await self.turn.confirmed.wait()
-        confirmed = time.monotonic()
         while not speech.playback.started:  # noqa: ASYNC110 - set on the audio thread, which only copies
             await asyncio.sleep(POLL_S)
         self._events.publish(told.State("speaking"))
         if origin := self._user_finished:
-            moments = self._created, self._first_word, confirmed, speech.playback.started
+            moments = self._created, self._first_word, self._released, speech.playback.started
             self._events.publish(told.Latency(*(round((moment - origin) * 1000) for moment in moments)))

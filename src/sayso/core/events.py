@@ -85,6 +85,20 @@ class Held(Event):
 
 
 @dataclass(frozen=True)
+class Awake(Event):
+    """The wake word was heard, or the follow-up window has closed."""
+
+    awake: bool
+
+
+@dataclass(frozen=True)
+class Watching(Event):
+    """Whether Sayso is looking at the screen."""
+
+    on: bool
+
+
+@dataclass(frozen=True)
 class Notice(Event):
     text: str
 

@@ -21,7 +21,7 @@ from sayso.core.language import language
 from sayso.ear.heard import Guess, Heard, NothingHeard, SpeechStarted, Utterance
 from sayso.ear.patience import patience_s
 from sayso.ear.recording import Recording
-from sayso.ear.segmenter import SPEECH, Cue, Segmenter
+from sayso.ear.segmenter import INAUDIBLE, SPEECH, Cue, Segmenter
 from sayso.ear.transcribe import SHORTEST_SPEECH
 from sayso.engines import turn_model
 from sayso.engines.recogniser import Recogniser, Transcript
@@ -31,8 +31,8 @@ LONGEST_TURN_S = 120
 LEAD_IN_BLOCKS = 40
 PARTIAL_EVERY_BLOCKS = 80
 WORTH_A_GUESS = 0.25
-# Sound this far under the peak, 30 dB, holds no further word.
-INAUDIBLE = 0.03
+# While the answer is not ready, keeping the turn open costs nothing, and spares a short pause being taken for its end.
+GRACE_BLOCKS = 30
 
 
 class Ear:
@@ -50,6 +50,7 @@ class Ear:
         """While it is, no pause ends the turn."""
         self.continues = False
         self.device_number = -1
+        self.answer_is_ready: Callable[[], bool] = lambda: True
         self._recogniser, self._turns, self._events, self._tell, self._keep_in = (
             recogniser,
             turns,
@@ -65,7 +66,7 @@ class Ear:
         self._judging: asyncio.Task[None] | None = None
         self._ending: set[asyncio.Task[None]] = set()
         self._deadline: int | None = None
-        self._speech_began = 0
+        self._speech_began = self._paused_at = 0
 
     @property
     def recording(self) -> bool:
@@ -99,12 +100,12 @@ class Ear:
                 _cancel(self._recognising)
                 self._recognising = self._start(self._recognise(recording))
             case Cue.PAUSE:
-                self._judging = self._start(self._judge(recording, length))
+                self._paused_at = length
+                self._judging = self._start(self._judge(recording))
             case None if self._partial_is_due(recording):
                 self._recognising = self._start(self._recognise(recording))
 
-        past_deadline = self._deadline is not None and length >= self._deadline and not self.key_is_down
-        if past_deadline or length * BLOCK >= samples(LONGEST_TURN_S):
+        if self._is_over(length) or length * BLOCK >= samples(LONGEST_TURN_S):
             self.end_turn()
 
     def end_turn(self) -> None:
@@ -127,14 +128,20 @@ class Ear:
         self.level = 0
         self._lead_in.clear()
         self._detector.reset()
+        self._segmenter = Segmenter()
 
     def _let_go(self) -> Recording | None:
         _cancel(self._recognising)
         _cancel(self._judging)
         recording, self._recording, self._deadline = self._recording, None, None
-        self._segmenter = Segmenter()
+        self._segmenter.state = Cue.PAUSE
         self._lead_in.clear()
         return recording
+
+    def _is_over(self, length: int) -> bool:
+        if self._deadline is None or length < self._deadline or self.key_is_down:
+            return False
+        return length >= self._paused_at + GRACE_BLOCKS or self.answer_is_ready()
 
     def _partial_is_due(self, recording: Recording) -> bool:
         overdue = len(recording.blocks) - recording.recognised_blocks >= PARTIAL_EVERY_BLOCKS
@@ -151,14 +158,14 @@ class Ear:
         if still_quiet and transcript.text and transcript.finished > WORTH_A_GUESS:
             self._tell(Guess(transcript.text, transcript.language, firm=False))
 
-    async def _judge(self, recording: Recording, paused_at: int) -> None:
+    async def _judge(self, recording: Recording) -> None:
         sounds_finished, transcript = await asyncio.gather(self._sounds_finished(recording), self._words(recording))
         wait_s = 0.0
         if transcript and transcript.text:
             self._tell(Guess(transcript.text, transcript.language, firm=True))
-            spoken_s = (paused_at - recording.lead_in) * BLOCK / RATE
+            spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
             wait_s = patience_s(transcript, sounds_finished, spoken_s, language(transcript.language))
-        self._deadline = paused_at + samples(wait_s) // BLOCK
+        self._deadline = self._paused_at + samples(wait_s) // BLOCK
 
     async def _sounds_finished(self, recording: Recording) -> float | None:
         if not self._turns or self.key_is_down or not _holds_speech(recording):

@@ -1,17 +1,16 @@
 """How much longer to wait, once the user has paused, before taking the turn.
 
 No one cue is enough. The turn model hears intonation but often doubts a sentence that is read out; the recogniser
-knows whether the words make a sentence but is easily satisfied. Each adds to the wait as far as it doubts. And
-people who speak slowly also pause for longer, so their pace stretches it.
+knows whether the words make a sentence but is easily satisfied. Each adds to the wait as far as it doubts, and
+more if the other doubts too. People who speak slowly also pause for longer, so their pace stretches the wait.
 """
 
 from sayso.core.language import Language
 from sayso.engines.recogniser import Transcript
 
 LONGEST_WAIT_S = 1.8
-DOUBTFUL_SOUND_S, DOUBTFUL_WORDS_S = 0.55, 0.8
-SURE_SOUND, SURE_WORDS = 0.85, 0.7
-WITHOUT_TURN_MODEL = 0.3
+SOUND_ALONE_S, WORDS_ALONE_S, BOTH_S = 0.2, 0.8, 0.6
+WITHOUT_TURN_MODEL = 0.25
 # Fewer letters than this say nothing about pace.
 FEWEST_LETTERS = 6
 SLOW_LETTERS_PER_S = 11
@@ -21,8 +20,11 @@ def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: 
     last_word = transcript.text.rpartition(" ")[2].strip(".,…").casefold()
     words_finished = 0 if last_word in language.data["words"]["unfinished"] else transcript.finished
     sound = WITHOUT_TURN_MODEL if sounds_finished is None else sounds_finished
-    wait = DOUBTFUL_SOUND_S * _doubt(sound, SURE_SOUND, 0.05) + DOUBTFUL_WORDS_S * _doubt(
-        words_finished, SURE_WORDS, 0.2
+    sound_doubt = _doubt(sound, none_above=0.75, full_below=0.05)
+    wait = (
+        SOUND_ALONE_S * sound_doubt
+        + WORDS_ALONE_S * _doubt(words_finished, none_above=0.75, full_below=0.2)
+        + BOTH_S * sound_doubt * _doubt(words_finished, none_above=0.85, full_below=0.5)
     )
     # A Chinese character takes about as long to say as three letters.
     letters = sum(3 if letter >= "\u2e80" else 1 for letter in transcript.text if letter.isalnum())

@@ -3,7 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
+
+
+class Confirmation(asyncio.Event):
+    awaited = False
+    """Whether the answer has got as far as it can on a guess."""
+
+    async def wait(self) -> Literal[True]:
+        self.awaited = True
+        return await super().wait()
 
 
 @dataclass(eq=False)
@@ -14,7 +23,7 @@ class Turn:
     language: str
     spoken_at: float | None = None
     """When the user began to say it, on the monotonic clock. None if it was typed. Known once it is confirmed."""
-    confirmed: asyncio.Event = field(default_factory=asyncio.Event)
+    confirmed: Confirmation = field(default_factory=Confirmation)
     """Until it is set, the turn is a guess, and answering it must have no side effect."""
     tools: list[str] = field(default_factory=list)
     acted: bool = False
