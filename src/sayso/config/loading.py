@@ -38,8 +38,10 @@ def from_file() -> dict[str, Any]:
         return {}
     except UnicodeDecodeError:
         raise BadUsage(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise BadUsage(f"{path} is not valid TOML: {error}") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        backslash = "hex value" in str(error) or "Unescaped" in str(error)
+        hint = " Put a Windows path in 'single quotes'." if backslash else ""
+        raise BadUsage(f"{path} is not valid TOML: {error}.{hint}") from None
 
 
 def from_environment() -> dict[str, Any]:
@@ -47,16 +49,41 @@ def from_environment() -> dict[str, Any]:
     values = {}
     for variable, text in os.environ.items():
         key = variable.removeprefix(PREFIX).lower().replace("__", ".")
-        if variable.startswith(PREFIX) and key.partition(".")[0] in Settings.model_fields:
+        # A misspelt SAYSO_GAURD__DENY must fail, not be passed over as SAYSO_HOME is.
+        if variable.startswith(PREFIX) and ("." in key or key in Settings.model_fields):
             try:
                 values[key] = json.loads(text) if text.startswith(("[", "{")) else text
-            except json.JSONDecodeError as error:
+            except (json.JSONDecodeError, RecursionError) as error:
                 raise BadUsage(f"{variable} is not valid JSON: {error}") from None
     return values
 
 
+def variable_for(key: str) -> str | None:
+    """The variable that sets this key, a part of it, or the table that it is in."""
+    for other, value in from_environment().items():
+        holds = key.startswith(f"{other}.") and (isinstance(value, list) or has_key(value, key[len(other) + 1 :]))
+        if holds or f"{other}.".startswith(f"{key}."):
+            return PREFIX + other.upper().replace(".", "__")
+    return None
+
+
+def has_key(table: Any, key: str) -> bool:
+    name, _, rest = key.partition(".")
+    return isinstance(table, dict) and (key in table or (name in table and has_key(table[name], rest)))
+
+
 def _explain(problem: Any) -> str:
     key = ".".join(map(str, problem["loc"]))
-    source = PREFIX + key.upper().replace(".", "__") if key in from_environment() else folders.config_file()
-    reason = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-    return f"{key} (in {source}): {reason}"
+    reason = _no_such(key) if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    return f"{key} (in {variable_for(key) or folders.config_file()}): {reason}"
+
+
+def _no_such(key: str) -> str:
+    from difflib import get_close_matches
+
+    from sayso.config.reference import entries
+
+    keys = [entry.key for entry in entries()]
+    misplaced = [other for other in keys if other.rpartition(".")[2] == key.rpartition(".")[2]]
+    close = get_close_matches(key.lower(), [*keys, *Settings.model_fields], 1, cutoff=0.8) or misplaced
+    return "there is no such setting" + (f". Did you mean {close[0]}?" if close else "")
