@@ -2,9 +2,11 @@
 
 from pydantic import Field
 
+from sayso.config.coding import CodingSettings
 from sayso.config.desktop import DesktopSettings
 from sayso.config.goal import GoalSettings
 from sayso.config.guard import GuardSettings
+from sayso.config.inspection import InspectionSettings
 from sayso.config.listen import ListenSettings
 from sayso.config.mcp import McpSettings
 from sayso.config.meeting import MeetingSettings
@@ -17,6 +19,7 @@ from sayso.config.vision import VisionSettings
 from sayso.config.voice import AudioSettings, EarSettings, MouthSettings, PersonaSettings
 from sayso.config.wake import WakeSettings
 from sayso.config.weather import WeatherSettings
+from sayso.config.web import WebSettings
 from sayso.config.web_search import WebSearchSettings
 from sayso.core.language import system_language
 
@@ -36,8 +39,11 @@ class Settings(Section):
     memory: MemorySettings = Field(default_factory=MemorySettings)
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     mcp: McpSettings = Field(default_factory=McpSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
     weather: WeatherSettings = Field(default_factory=WeatherSettings)
     web_search: WebSearchSettings = Field(default_factory=WebSearchSettings)
     vision: VisionSettings = Field(default_factory=VisionSettings)
     goal: GoalSettings = Field(default_factory=GoalSettings)
+    coding: CodingSettings = Field(default_factory=CodingSettings)
+    inspection: InspectionSettings = Field(default_factory=InspectionSettings)
     servers: dict[str, ServerSettings] = Field(default_factory=dict, description="MCP servers whose tools Sayso uses.")
