@@ -8,9 +8,9 @@ from sayso.config import Settings
 from sayso.core.clock import RATE
 from sayso.core.language import language
 from sayso.engines import hub, turn_model
-from sayso.engines.piper import Piper, voice_files
 from sayso.engines.recogniser import Recogniser
-from sayso.engines.voice import Phrase, Voice
+from sayso.engines.voices.piper import Piper, voice_files
+from sayso.engines.voices.protocol import Phrase, Voice
 from sayso.engines.whisper.recogniser import Whisper, source_of
 
 

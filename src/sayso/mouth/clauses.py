@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sayso.engines.voice import Phrase
+from sayso.engines.voices.protocol import Phrase
 from sayso.mouth.speakable import SPAN, speakable
 
 LONGEST_CLAUSE = 240
@@ -14,7 +14,7 @@ _CLOSERS = r"""["'”’»)*_]*"""
 _MARKS = re.compile(
     rf"(?P<span>{SPAN})"
     rf"|(?P<stop>[.!?…,;:]{{1,9}}{_CLOSERS}(?=\s)|[。！？，；：]{{1,9}}[”’）]*|\n)"
-    r"|(?P<gap>(?<=[^\W\d_]) (?=[^\W_]))"
+    r"|(?P<gap>(?<=[^\W\d_]) (?=[^\W_]))|."
 )
 _WORD = re.compile(r"[^\W_]+")
 

@@ -11,7 +11,7 @@ import numpy as np
 from sayso.audio.playback import Playback, Speaker
 from sayso.core.clock import SPEAKER_RATE
 from sayso.core.language import Language
-from sayso.engines.voice import Phrase, Voice
+from sayso.engines.voices.protocol import Phrase, Voice
 from sayso.mouth.clauses import Clauses, Cut
 
 # With less sound than this in hand, speak the words that have come rather than wait for the clause.

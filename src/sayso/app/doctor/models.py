@@ -17,7 +17,7 @@ from sayso.core.language import language
 from sayso.engines import hub, turn_model
 from sayso.engines.chat import catalogue
 from sayso.engines.chat import endpoint as endpoints
-from sayso.engines.piper import voice_files
+from sayso.engines.voices.piper import voice_files
 from sayso.engines.whisper.recogniser import source_of
 
 WEIGHTS = "model.safetensors"

@@ -18,7 +18,7 @@ from sayso.core.clock import SPEAKER_RATE, Samples
 from sayso.core.errors import BadUsage, SaysoError
 from sayso.engines import hub
 from sayso.engines.runtime import open_session
-from sayso.engines.voice import Phrase
+from sayso.engines.voices.protocol import Phrase
 
 SOURCE = "rhasspy/piper-voices"
 FORMAT = 1
