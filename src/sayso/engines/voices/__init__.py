@@ -1,0 +1,1 @@
+"""Voices: what Sayso needs of one, an adapter for each engine, and the choice between them."""
