@@ -1,8 +1,6 @@
 """All that differs between languages, read from one data file each in `sayso/languages`."""
 
 import functools
-import locale
-import os
 import re
 import tomllib
 import unicodedata
@@ -10,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sayso.core import locales
+
 FOLDER = Path(__file__).parents[1] / "languages"
-FALLBACK = "en"
+FALLBACK = locales.FALLBACK
 HAN = "\u3400-\u9fff"
 APPROVALS = ("yes", "confirm")
 LONGEST_ANSWER = 24  # words
@@ -28,6 +28,10 @@ class Language:
     def locale(self) -> str:
         """The locale of its messages, for the dates, numbers and units that go into them."""
         return str(self.data["locale"])
+
+    @property
+    def is_latin(self) -> bool:
+        return re.match(self.data["script"], "a") is not None
 
     def say(self, message: str, **values: object) -> str:
         """One of Sayso's own spoken messages."""
@@ -78,9 +82,13 @@ class Language:
         return {ord(pair[0]): ord(pair[1]) for pair in ["’'", *self.data.get("variants", "").split()]}
 
 
+def language(tag: str) -> Language:
+    """By its code, or by the `language` setting. One with no data file borrows English words and messages."""
+    return _read(locales.usual(tag).partition("-")[0])
+
+
 @functools.cache
-def language(code: str) -> Language:
-    """A language with no data file of its own borrows English words and messages."""
+def _read(code: str) -> Language:
     path = FOLDER / f"{code if code in codes() else FALLBACK}.toml"
     return Language(code, tomllib.loads(path.read_text(encoding="utf-8")))
 
@@ -96,11 +104,30 @@ def language_of(text: str, usual: str) -> Language:
 
     Latin letters count last, since names and file names bring them into every language.
     """
-    fitting = [each for each in map(language, (usual, *codes())) if re.search(each.data["script"], text)]
-    return min(fitting, key=lambda each: re.match(each.data["script"], "a") is not None, default=language(usual))
+    expected = language(usual)
+    fitting = [each for each in (expected, *map(language, codes())) if re.search(each.data["script"], text)]
+    found = min(fitting, key=lambda each: each.is_latin, default=expected)
+    # Ukrainian is not Russian, and Japanese is not Chinese.
+    return expected if expected.code not in codes() and _script(expected.code) == _script(found.code) else found
 
 
-def system_language() -> str:
-    name = os.environ.get("LC_ALL") or os.environ.get("LANG") or locale.getlocale()[0] or ""
-    match = re.match("([a-z]{2,3})(?:_|$)", name)
-    return match[1] if match else FALLBACK
+def in_users_script(text: str, tag: str) -> str:
+    """Sayso's Chinese messages are written in Simplified characters, and some users read Traditional ones."""
+    return respelled(text, traditional=True) if locales.usual(tag) == locales.TRADITIONAL else text
+
+
+def respelled(chinese: str, traditional: bool) -> str:
+    """All in one script. Only the runs of characters are touched, since OpenCC refuses the stray bytes of a file name."""
+    return re.sub(f"[{HAN}]+", lambda run: _opencc("s2tw" if traditional else "t2s").convert(run[0]), chinese)
+
+
+@functools.cache
+def _opencc(conversion: str) -> Any:
+    from opencc import OpenCC
+
+    return OpenCC(conversion)
+
+
+def _script(code: str) -> str:
+    script, _ = locales.likely_locale(code)
+    return "Hans" if script in ("Hant", "Jpan") else script
