@@ -3,8 +3,8 @@
     python -m benchmarks.lookups FOLDER documents [--pages N]
     python -m benchmarks.lookups FOLDER files [--files N] [--per-folder N]
 
-Every figure is for a whole `sayso run` process and its children, with a warm file cache. The first question is asked
-in a new Sayso home. Later questions differ from it, and their median is given. Inputs are built in FOLDER and reused.
+Times are for a whole `sayso run`, with a warm file cache; memory is the peak of its largest process. The first question
+is asked in a new Sayso home. Later ones differ from it, and their median is given. Inputs are built in FOLDER once.
 
 documents  A PDF of N pages, each with 450 words drawn from a Zipf vocabulary. Five pages hold a planted fact, which
            must come first. The pages are the same at every run.

@@ -104,6 +104,8 @@ def find(wanted: Wanted, top: str, context: Context, limit_s: float, most: int) 
                 if stamp != kept_stamp and status.st_dev in trusted and _changed_ns(status) < settled:
                     fresh.append((os.fsencode(start), stamp, os.fsencode(subfolders), folded))
         except OSError:
+            if folder == top:
+                raise
             continue
         if subfolders:
             waiting.extend(start + name for name in subfolders.split("/") if not protected(start + name, name))

@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -13,7 +12,8 @@ from sayso.memory.words import UNSPACED, stem, stems, words
 
 LENGTH = 700  # bytes of UTF-8, which hold about as much meaning in any script
 _SENTENCE_END = re.compile(r"(?<=[.!?;]\s)|(?<=[。！？；\n])")
-_CONTROLS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe]")
+_PIECE = re.compile(rf".{{1,{LENGTH // 2}}}\s|.{{1,{LENGTH // 2}}}", re.DOTALL)
+_CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -50,7 +50,7 @@ def cut(paragraphs: Iterable[Passage]) -> Iterator[Passage]:
 def _sentences(paragraph: str) -> Iterator[str]:
     for sentence in _SENTENCE_END.split(f"{one_line(paragraph)}\n"):
         if len(sentence) > LENGTH:
-            yield from textwrap.wrap(sentence, LENGTH // 2, drop_whitespace=False)
+            yield from _PIECE.findall(sentence)
         elif sentence.strip():
             yield sentence
 

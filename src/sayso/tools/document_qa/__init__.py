@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sayso.guard import Context, Params, Result, Tool
 from sayso.guard.outcomes import plural
-from sayso.tools._problem import telling_problems
+from sayso.tools._problem import Problem, telling_problems
 
 
 class DocumentQuestion(Params):
@@ -25,9 +25,10 @@ def document_qa(params: DocumentQuestion, context: Context) -> Result:
     from sayso.tools.document_qa.shelf import shelved
 
     paths, terms = choose(params.path, params.question, context)
-    with shelved(paths, context) as (documents, unreadable):
-        if not documents:
-            raise next(iter(unreadable.values()))
+    with shelved(paths, context) as shelf:
+        unreadable = [Problem(each.problem, name=os.path.basename(each.path)) for each in shelf if each.problem]
+        if not (documents := [each for each in shelf if not each.problem]):
+            raise unreadable[0]
         quotes, matched = answer(documents, terms, params.page, params.top)
     remarks = [] if matched else ["No passage has the words of the question, so these are a sample."]
     remarks += [
@@ -35,7 +36,7 @@ def document_qa(params: DocumentQuestion, context: Context) -> Result:
         for document in documents
         if document.blank_pages
     ]
-    remarks += [f"Not read: {problem}" for problem in unreadable.values()]
+    remarks += [f"Not read: {problem}" for problem in unreadable]
     sources = "; ".join(dict.fromkeys(quote.source for quote in quotes))
     return Result(
         f"Found {plural(len(quotes), 'passage')}: {sources}.",

@@ -20,6 +20,8 @@ PAGES_AT_ONCE = 500  # PDFium keeps what it has parsed until the document is clo
 _DOCX_PARTS = r"word/(document\d*|styles|footnotes|endnotes)\.xml"
 _LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
 _OLE = b"\xd0\xcf\x11\xe0"  # an encrypted DOCX, or a file of Word 97
+# PDFium marks a hyphen at the end of a line. It is dropped, except as in "COVID-19".
+_REAL_HYPHEN = re.compile("[\x02\ufffe](?=[0-9A-ZА-Я])")
 _WRAPPED_UNSPACED = re.compile(f"(?<=[{UNSPACED}])\\s*\n\\s*(?=[{UNSPACED}])")
 
 
@@ -45,7 +47,7 @@ def paragraphs(file: BinaryIO, suffix: str) -> Iterator[Passage]:
     if (text := charset_normalizer.from_bytes(content).best()) is None or "\0" in str(text):
         raise Unreadable("document_unknown")
     if suffix in (".html", ".htm", ".xhtml"):
-        return _html.paragraphs(_html.parse(str(text)))
+        return iter(_html.paragraphs(str(text)))
     return _plain(str(text), markdown=suffix in (".md", ".markdown"))
 
 
@@ -58,7 +60,7 @@ def _pdf(file: BinaryIO) -> Iterator[Passage]:
                 for number in range(done, min(done + PAGES_AT_ONCE, count)):
                     with closing(document[number]) as page:
                         text = page.get_textpage().get_text_bounded()
-                    yield Passage(_WRAPPED_UNSPACED.sub("", text), page=number + 1)
+                    yield Passage(_WRAPPED_UNSPACED.sub("", _REAL_HYPHEN.sub("-", text)), page=number + 1)
             done += PAGES_AT_ONCE
     except pypdfium2.PdfiumError as error:
         raise Unreadable("document_locked" if error.err_code in _LOCKED else "document_broken") from None
@@ -74,7 +76,7 @@ def _docx(file: BinaryIO) -> Iterator[Passage]:
                 raise Unreadable("document_too_large")
             trees = {part.filename: etree.fromstring(archive.read(part), parser) for part in parts}
         body = next(tree for name, tree in trees.items() if "document" in name)
-    except (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, StopIteration):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, etree.XMLSyntaxError, StopIteration):
         raise Unreadable("document_broken") from None
     # A style's id is in the language of the Word that made it; its name is always English.
     titles = {

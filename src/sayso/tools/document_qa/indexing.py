@@ -1,4 +1,4 @@
-"""The child process that reads documents into indexes. It prints a line for each: null, or the problem's name."""
+"""The child process that reads documents into indexes. It prints a line for each: whether the file could be opened."""
 
 import json
 import os
@@ -7,44 +7,53 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import BinaryIO
 
 from sayso.guard.disk import open_to_read
 from sayso.tools._passages import Passage, cut, index
 from sayso.tools.document_qa.formats import MAX_TEXT, Unreadable, paragraphs
 
 
-def build(path: str, target: str) -> None:
-    pages: dict[int | None, bool] = {}  # whether each has text
+def build(path: str, target: Path) -> None:
+    """A document that cannot be read gets an index too, which says why, so that it is not tried again."""
+    target.touch(0o600)
+    with open_to_read(path) as file, closing(sqlite3.connect(target)) as database, database:
+        try:
+            blank_pages, problem = _fill(database, file, os.path.splitext(path)[1].lower()), None
+        except Unreadable as unreadable:
+            database.rollback()
+            blank_pages, problem = 0, str(unreadable)
+        database.execute("CREATE TABLE document (blank_pages, problem)")
+        database.execute("INSERT INTO document VALUES (?, ?)", (blank_pages, problem))
+
+
+def _fill(database: sqlite3.Connection, file: BinaryIO, suffix: str) -> int:
+    """Returns how many of a PDF's pages have no text."""
+    blank_pages = 0
 
     def counted() -> Iterator[Passage]:
+        nonlocal blank_pages
         size = 0
-        for paragraph in paragraphs(file, os.path.splitext(path)[1].lower()):
+        for paragraph in paragraphs(file, suffix):
             if (size := size + len(paragraph.text)) > MAX_TEXT:
                 raise Unreadable("document_too_large")
-            pages[paragraph.page] = pages.get(paragraph.page) or bool(paragraph.text.strip())
+            blank_pages += suffix == ".pdf" and not paragraph.text.strip()
             yield paragraph
 
-    Path(target).unlink(missing_ok=True)
-    Path(target).touch(0o600)
-    with open_to_read(path) as file, closing(sqlite3.connect(target)) as database, database:
-        index(database, cut(counted()))
-        is_pdf = path.lower().endswith(".pdf")
-        if not database.execute("SELECT 1 FROM passages").fetchone():
-            raise Unreadable("document_scanned" if is_pdf and pages else "document_empty")
-        database.execute("CREATE TABLE document (blank_pages)")
-        database.execute("INSERT INTO document VALUES (?)", [list(pages.values()).count(False) if is_pdf else 0])
+    index(database, cut(counted()))
+    if not database.execute("SELECT 1 FROM passages").fetchone():
+        raise Unreadable("document_scanned" if blank_pages else "document_empty")
+    return blank_pages
 
 
 def main(orders: str) -> None:
     for path, target in json.loads(Path(orders).read_text()).items():
-        problem = None
         try:
-            build(path, target)
-        except Unreadable as unreadable:
-            problem = str(unreadable)
+            build(path, Path(target))
         except OSError:
-            problem = "document_unopened"
-        print(json.dumps(problem), flush=True)
+            print("false", flush=True)
+        else:
+            print("true", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayso.core import folders
+from sayso.core.errors import SaysoError
 from sayso.guard import Context
 from sayso.guard.children import plain_environment, run_child
-from sayso.tools._problem import Problem
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 200_000_000
 KEEP_S = 7 * 86_400
 TIMEOUT_S = 180
@@ -27,25 +27,30 @@ TIMEOUT_S = 180
 class Document:
     path: str
     index: Path
-    blank_pages: int
+    blank_pages: int = 0
+    problem: str | None = None  # the message that says why it could not be read
 
 
 @contextmanager
-def shelved(paths: Sequence[str], context: Context) -> Iterator[tuple[list[Document], dict[str, Problem]]]:
-    """The documents that could be read, and what is wrong with the others."""
+def shelved(paths: Sequence[str], context: Context) -> Iterator[list[Document]]:
     shelf = folders.made_home() / "documents"
     shelf.mkdir(mode=0o700, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=shelf) as scratch:
-        indexes = {path: shelf / _index_name(path) for path in paths}
-        unread = [path for path in paths if _opened(path, indexes[path]) is None]
-        problems = _read({path: Path(scratch, indexes[path].name) for path in unread}, scratch, context)
-        for path in set(unread) - set(problems):
-            made = Path(scratch, indexes[path].name)
+        names = {path: _index_name(path) for path in paths}
+        documents = {path: _opened(path, shelf / names[path]) for path in paths}
+        jobs = {path: Path(scratch, names[path]) for path in paths if not documents[path]}
+        problems = _read(jobs, Path(scratch, "orders.json"), context)
+        for path, made in jobs.items():
             for earlier in shelf.glob(f"{made.name.partition('-')[0]}-*"):
                 earlier.unlink(missing_ok=True)
-            indexes[path] = made if context.settings.memory.private else made.replace(indexes[path])
+            if path in problems:
+                documents[path] = Document(path, made, problem=problems[path])
+            else:
+                documents[path] = _opened(
+                    path, made if context.settings.memory.private else made.replace(shelf / made.name)
+                )
         try:
-            yield [document for path in paths if (document := _opened(path, indexes[path]))], problems
+            yield [document for document in documents.values() if document]
         finally:
             _trim(shelf)
 
@@ -60,27 +65,29 @@ def _opened(path: str, index: Path) -> Document | None:
     with suppress(FileNotFoundError, sqlite3.DatabaseError):
         os.utime(index)
         with closing(sqlite3.connect(index)) as database:
-            return Document(path, index, *database.execute("SELECT blank_pages FROM document").fetchone())
+            return Document(path, index, *database.execute("SELECT blank_pages, problem FROM document").fetchone())
     return None
 
 
-def _read(jobs: dict[str, Path], scratch: str, context: Context) -> dict[str, Problem]:
+def _read(jobs: dict[str, Path], orders: Path, context: Context) -> dict[str, str]:
     """In a child, since PDFium is not thread-safe, cannot be interrupted, and may crash on a broken file."""
     problems, left = {}, list(jobs)
 
     def finished(line: str) -> None:
         path = left.pop(0)
-        if problem := json.loads(line):
-            problems[path] = Problem(problem, name=os.path.basename(path))
+        if not json.loads(line):
+            problems[path] = "document_unopened"
         context.progress(len(jobs) - len(left), len(jobs), f"Read {os.path.basename(path)}")
 
+    command = [sys.executable, "-P", "-m", "sayso.tools.document_qa.indexing", str(orders)]
+    environment = plain_environment() | {"PYTHONPATH": os.environ.get("PYTHONPATH", "")}
     while left:
-        (orders := Path(scratch, "orders.json")).write_text(json.dumps({path: str(jobs[path]) for path in left}))
-        environment = plain_environment() | {"PYTHONPATH": os.environ.get("PYTHONPATH", "")}
-        command = [sys.executable, "-P", "-m", "sayso.tools.document_qa.indexing", str(orders)]
-        run_child(command, context, environment=environment, timeout_s=TIMEOUT_S, on_line=finished)
+        orders.write_text(json.dumps({path: str(jobs[path]) for path in left}))
+        child = run_child(command, context, environment=environment, timeout_s=TIMEOUT_S, on_line=finished)
+        if left and child.status == 1:  # Python's own error, such as a full disk, and not a crash.
+            raise SaysoError(f"Reading {left[0]} failed. {child.stderr.strip().rpartition(os.linesep)[2]}")
         if left:
-            finished('"document_broken"')
+            problems[left.pop(0)] = "document_broken"
     return problems
 
 

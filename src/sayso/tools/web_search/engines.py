@@ -1,6 +1,7 @@
 """Where queries go: the user's SearXNG alone, or else DuckDuckGo, with Wikipedia for when it turns Sayso away."""
 
 import asyncio
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from sayso.core.language import language_of
 from sayso.engines.chat.endpoint import is_private
 from sayso.tools import _html
 from sayso.tools._problem import Problem
-from sayso.tools.web_search.fetching import HEADERS, Unread, bounded
+from sayso.tools.web_search.fetching import HEADERS, Unread, text_of
 
 DUCKDUCKGO = "https://html.duckduckgo.com/html/"
 WIKIPEDIA = "https://{language}.wikipedia.org"
@@ -41,10 +42,12 @@ async def search(query: str, searxng_url: str | None) -> tuple[str, list[Hit]]:
 
 async def _searxng(query: str, server: str) -> list[Hit]:
     with _asking("SearXNG"):
-        reply = await _get(f"{server.rstrip('/').removesuffix('/search')}/search", {"q": query, "format": "json"})
-        if reply.status_code == httpx2.codes.FORBIDDEN:
+        status, reply = await _get(
+            f"{server.rstrip('/').removesuffix('/search')}/search", {"q": query, "format": "json"}
+        )
+        if status == httpx2.codes.FORBIDDEN:
             raise Problem("searxng_json_off")
-        found = reply.json()
+        found = json.loads(reply)
         if not found["results"] and found.get("unresponsive_engines"):
             raise ValueError("its engines did not answer")
         links = (each for each in found["results"] if each.get("url"))
@@ -53,8 +56,8 @@ async def _searxng(query: str, server: str) -> list[Hit]:
 
 async def _duckduckgo(query: str) -> list[Hit]:
     with _asking("DuckDuckGo"):
-        reply = await _get(DUCKDUCKGO, {"q": query})
-        page, hits = _html.parse(reply.text), []
+        _, reply = await _get(DUCKDUCKGO, {"q": query})
+        page, hits = _html.parse(reply), []
         for result in page.xpath("//div[h2 and a/@href]"):
             link = urlsplit(href := result.xpath("string(a/@href)"))
             # Its links go through a redirect of its own, and those of advertisements through y.js.
@@ -69,17 +72,17 @@ async def _duckduckgo(query: str) -> list[Hit]:
 async def _wikipedia(query: str) -> list[Hit]:
     site = WIKIPEDIA.format(language=language_of(query, "en").code)
     with _asking("Wikipedia"):
-        reply = await _get(f"{site}/w/rest.php/v1/search/page", {"q": query, "limit": "5"})
+        _, reply = await _get(f"{site}/w/rest.php/v1/search/page", {"q": query, "limit": "5"})
         return [
             Hit(page["title"], f"{site}/wiki/{quote(page['key'])}", _html.text_of(_html.parse(page["excerpt"] or "")))
-            for page in reply.json()["pages"]
+            for page in json.loads(reply)["pages"]
         ]
 
 
-async def _get(url: str, query: Mapping[str, str]) -> httpx2.Response:
+async def _get(url: str, query: Mapping[str, str]) -> tuple[int, str]:
     client = httpx2.AsyncClient(headers=HEADERS, timeout=None, trust_env=not is_private(httpx2.URL(url).host))
     async with asyncio.timeout(TIMEOUT_S), client, client.stream("GET", url, params=query) as reply:
-        return await bounded(reply)
+        return reply.status_code, await text_of(reply)
 
 
 @contextmanager

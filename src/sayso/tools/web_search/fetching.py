@@ -51,7 +51,8 @@ def transport() -> httpx2.AsyncBaseTransport:
     return httpx2.AsyncHTTPTransport()
 
 
-async def fetch(link: str) -> httpx2.Response:
+async def fetch(link: str) -> tuple[str, str]:
+    """The page's content type and text."""
     try:
         async with asyncio.timeout(PAGE_S):
             url = httpx2.URL(link)
@@ -63,7 +64,7 @@ async def fetch(link: str) -> httpx2.Response:
                     url = url.join(reply.headers["Location"])
     except TimeoutError:
         raise Unread("too slow") from None
-    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError):
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, LookupError):
         raise Unread("unreachable") from None
     raise Unread("too many redirects")
 
@@ -84,24 +85,20 @@ async def _request(url: httpx2.URL, connection: httpx2.AsyncBaseTransport) -> ht
     raise Unread("unreachable")
 
 
-async def _page(reply: httpx2.Response) -> httpx2.Response:
+async def _page(reply: httpx2.Response) -> tuple[str, str]:
     if not reply.is_success:
         raise Unread(f"status {reply.status_code}")
-    if not reply.headers.get("Content-Type", "").lower().startswith(READABLE):
+    if not (kind := reply.headers.get("Content-Type", "").lower()).startswith(READABLE):
         raise Unread("not text")
-    return await bounded(reply)
+    return kind, await text_of(reply)
 
 
-async def bounded(reply: httpx2.Response) -> httpx2.Response:
+async def text_of(reply: httpx2.Response) -> str:
     """The whole of a streamed reply, unless it is too large."""
     body = bytearray()
     async for chunk in reply.aiter_bytes():
         body += chunk
         if len(body) > MAX_BYTES:
             raise Unread("too large")
-    return httpx2.Response(
-        reply.status_code,
-        headers=[(name, value) for name, value in reply.headers.raw if name.lower() == b"content-type"],
-        content=bytes(body),
-        default_encoding=lambda content: charset_normalizer.detect(content)["encoding"],
-    )
+    encoding = reply.charset_encoding or charset_normalizer.detect(bytes(body))["encoding"] or "utf-8"
+    return body.decode(encoding, errors="replace")

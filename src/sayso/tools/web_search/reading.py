@@ -47,12 +47,8 @@ async def _source(hit: Hit, terms: set[str], read: bool) -> Source:
 
 
 async def _read(url: str, terms: set[str]) -> list[str]:
-    page = await fetch(url)
-    if "html" in page.headers["Content-Type"].lower():
-        root = _html.parse(page.text)
-        paragraphs = _html.paragraphs(next(iter(root.xpath("//main | //*[@role='main']")), root))
-    else:
-        paragraphs = map(Passage, page.text.split("\n\n"))
+    kind, text = await fetch(url)
+    paragraphs = _html.paragraphs(text, main_only=True) if "html" in kind else map(Passage, text.split("\n\n"))
     if not (passages := list(islice(cut(paragraphs), PASSAGES_READ))):
         raise Unread("no text")
     return [passages[at].text for at in (best_first(passages, terms) or [0])[:PASSAGES_KEPT]]
