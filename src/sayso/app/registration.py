@@ -2,8 +2,10 @@
 
 import json
 import os
+import shlex
 import shutil
 import sys
+import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,8 +74,12 @@ class Agent:
         before = repr(servers)
         change(servers)
         if changed := repr(servers) != before:
+            text = _text_of(document)
+            # After dotted keys, tomlkit may put a new table where it takes in the lines that follow.
+            if path.suffix == ".toml" and not _reads_back(text, document):
+                raise self._left_alone(path, "its layout would not survive")
             path.parent.mkdir(parents=True, exist_ok=True)
-            _replace(path.resolve(), _text_of(document))
+            _replace(path.resolve(), text)
         return path, changed
 
     def _open(self) -> tuple[Path, Any]:
@@ -85,11 +91,14 @@ class Agent:
                 if not isinstance(self._servers(document).get(NAME, {}), dict):
                     raise ValueError(f"{self.table}.{NAME} is not a table")
             except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
-                problems.append(f"{path} cannot be rewritten safely: {error}.")
+                problems.append(self._left_alone(path, str(error)))
             else:
                 return path, document
-        command = " ".join([sys.executable, *AS_MODULE, "mcp"])
-        raise SaysoError(f"{problems[0]} Mend it, or run `{self.name} mcp add {NAME} -- {command}`.")
+        raise problems[0]
+
+    def _left_alone(self, path: Path, reason: str) -> SaysoError:
+        command = shlex.join([self.name, "mcp", "add", NAME, "--", sys.executable, *AS_MODULE, "mcp"])
+        return SaysoError(f"{path} cannot be rewritten safely: {reason}. Mend it, or run `{command}`.")
 
     def _servers(self, document: Any) -> dict[str, Any]:
         if not isinstance(document, dict) or not isinstance(document.setdefault(self.table, {}), dict):
@@ -134,3 +143,14 @@ def _text_of(document: Any) -> str:
         return document.as_string()
     # JavaScript writes half of a surrogate pair as an escape, and it must stay one.
     return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
+def _reads_back(text: str, document: tomlkit.TOMLDocument) -> bool:
+    try:
+        return _filled(tomllib.loads(text)) == _filled(document.unwrap())
+    except tomllib.TOMLDecodeError:
+        return False
+
+
+def _filled(table: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if value != {}}

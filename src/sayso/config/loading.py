@@ -68,8 +68,10 @@ def variable_for(key: str) -> str | None:
 
 
 def has_key(table: Any, key: str) -> bool:
-    name, _, rest = key.partition(".")
-    return isinstance(table, dict) and (key in table or (name in table and has_key(table[name], rest)))
+    return isinstance(table, dict) and any(
+        key == name or (key.startswith(f"{name}.") and has_key(inner, key[len(name) + 1 :]))
+        for name, inner in table.items()
+    )
 
 
 def _explain(problem: Any) -> str:

@@ -11,7 +11,7 @@ from sayso.config import loading
 from sayso.config.section import Section
 
 HIDDEN = "***"
-_SECRET_NAME = re.compile(r"(^|_)(token|secret|password|api_key|env|environment|headers)$")
+_SECRET_NAME = re.compile(r"(^|_)(token|secret|password|api_key|env|environment|headers|arguments)$")
 _ADDRESS = re.compile(r"(\w+://)(.*@)?([\w.:\[\]-]*)(.*)", re.DOTALL)
 # Some servers take their token as a part of the path, so only the usual words are shown.
 _PLAIN_PATH = re.compile(r"(/(v\d\w{0,5}|api|openai|mcp|sse|search|forecast|tts|audio|chat|completions))*/?")
@@ -39,7 +39,7 @@ def shown(settings: Section) -> list[Shown]:
 def _leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:
     named_sections = isinstance(value, dict) and any(isinstance(inner, Section) for inner in value.values())
     if isinstance(value, Section) or named_sections:
-        for name, inner in dict(value).items():
+        for name, inner in (value if named_sections else vars(value)).items():
             yield from _leaves(inner, f"{key}.{name}" if key else name)
     else:
         yield key, value
@@ -58,7 +58,7 @@ def _without_secrets(name: str, value: Any) -> Any:
             return re.sub(r"[\s=].*", f" {HIDDEN}", value, flags=re.DOTALL)
         case str() if _SECRET_NAME.search(name):
             return HIDDEN
-        case str() if name.endswith("key_name"):  # The key itself is easily pasted here.
+        case str() if name.endswith(("key_name", "keys")):  # The key itself is easily pasted here.
             return value if re.fullmatch(r"[A-Z][A-Z0-9]{0,15}(_[A-Z0-9]{1,16})+|[a-z_-]{1,20}", value) else HIDDEN
         case str() if address := _ADDRESS.fullmatch(value.strip()):
             scheme, user, host, rest = address.groups()

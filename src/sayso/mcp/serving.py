@@ -13,6 +13,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from sayso.core.errors import SaysoError
+from sayso.core.listening import listen
 from sayso.guard import Guard
 from sayso.mcp.http import web_app
 from sayso.mcp.running import Running
@@ -45,12 +46,9 @@ def serve_http(guard: Guard, host: str, port: int, notify: Callable[[str], None]
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return listen(host, port)
     except OSError as error:
         raise SaysoError(f"Cannot listen: {error.strerror}. Choose another --host or --port.") from None
-    # Connections inherit it. Without it each answer waits 40 ms for the acknowledgement of its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 @contextmanager

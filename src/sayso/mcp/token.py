@@ -2,29 +2,18 @@
 
 import os
 import re
-import secrets
-
-from filelock import FileLock
 
 from sayso.core import folders
 from sayso.core.errors import BadUsage
+from sayso.core.tokens import stored_token
 
-VARIABLE = "SAYSO_MCP_TOKEN"
+VARIABLE, FILE = "SAYSO_MCP_TOKEN", "mcp-token"
 
 
 def bearer_token() -> str:
-    """From the variable, else from a private file in the home that is made on first use."""
-    if VARIABLE in os.environ:
-        return _checked(os.environ[VARIABLE], VARIABLE)
-    path = folders.made_home() / "mcp-token"
-    with FileLock(f"{path}.lock"):
-        path.touch(0o600)
-        if not path.stat().st_size:
-            path.write_text(secrets.token_urlsafe(32), encoding="ascii")
-    return _checked(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
-
-
-def _checked(token: str, source: str) -> str:
-    if not re.fullmatch("[!-~]{16,}", token.strip()):
+    given = os.environ.get(VARIABLE)
+    token = stored_token(FILE) if given is None else given.strip()
+    if not re.fullmatch("[!-~]{16,}", token):
+        source = folders.home() / FILE if given is None else VARIABLE
         raise BadUsage(f"The token in {source} must be 16 or more ASCII characters, with no spaces.")
-    return token.strip()
+    return token

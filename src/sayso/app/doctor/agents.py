@@ -12,7 +12,9 @@ from sayso.core.errors import SaysoError
 from sayso.guard.sandbox import TRUSTED_PATH
 
 # Each program, and what needs it.
-OPTIONAL = {"ffmpeg": "transcode_media"} | ({"xdg-open": "opening documents"} if sys.platform == "linux" else {})
+OPTIONAL = {"ffmpeg": "transcode_media and webcam", "git": "delegating to coding agents"}
+if sys.platform == "linux":
+    OPTIONAL["xdg-open"] = "opening documents"
 
 
 def programs(settings: Settings) -> Iterator[Finding]:
@@ -25,10 +27,12 @@ def programs(settings: Settings) -> Iterator[Finding]:
         if not shutil.which(program, path=TRUSTED_PATH):
             detail = f"{program} is in no system folder ({TRUSTED_PATH})."
             yield Finding("programs", "fail", detail, "Install it, or take it out of guard.programs.")
-    for name, server in settings.servers.items():
-        if server.command and not shutil.which(Path(server.command[0]).expanduser()):
-            detail = f"{server.command[0]} is not installed."
-            yield Finding("programs", "fail", detail, f"Install it, or correct servers.{name}.command.")
+    commands = {f"servers.{name}.command": server.command for name, server in settings.servers.items()}
+    commands |= {f"coding.agents.{name}.command": agent.command for name, agent in settings.coding.agents.items()}
+    commands["inspection.binary"] = [settings.inspection.binary] if settings.inspection.enabled else []
+    for key, command in commands.items():
+        if command and not shutil.which(Path(command[0]).expanduser()):
+            yield Finding("programs", "fail", f"{command[0]} is not installed.", f"Install it, or correct {key}.")
 
 
 def mcp(_: Settings) -> Iterator[Finding]:

@@ -58,8 +58,9 @@ def endpoint(settings: Settings) -> Iterator[Finding]:
 
 def _needed(settings: Settings) -> Iterator[Needed]:
     usual = language(settings.language).data["models"]
-    whisper = source_of(settings.ear.model or usual["whisper"], settings.language)
-    sources = {"ear.model": whisper, "router.model": settings.router.model, "memory.model": settings.memory.model}
+    sources = {"router.model": settings.router.model, "memory.model": settings.memory.model}
+    if not settings.ear.base_url:
+        sources["ear.model"] = source_of(settings.ear.model or usual["whisper"], settings.language)
     for key, source in sources.items():
         yield key, source, partial(hub.fetch, source, WEIGHTS)
     if own := settings.ear.turn_model:
@@ -77,7 +78,9 @@ def _needed(settings: Settings) -> Iterator[Needed]:
 
 
 def _chat_models(settings: Settings) -> dict[str, ModelChoice]:
-    return {"model": settings.model} | ({"model.worker": settings.model.for_work()} if settings.model.worker else {})
+    own = {"model": settings.model} | ({"model.worker": settings.model.for_work()} if settings.model.worker else {})
+    served = {"vision": settings.vision, "coding.judge": settings.coding.judge}  # These are never embedded.
+    return own | {key: choice for key, choice in served.items() if choice and not _is_embedded(choice)}
 
 
 def _is_embedded(choice: ModelChoice) -> bool:

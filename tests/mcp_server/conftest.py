@@ -1,0 +1,1 @@
+from tests.support.guarded import guard, root  # noqa: F401
