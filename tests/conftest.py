@@ -6,6 +6,8 @@ import sys
 import pytest
 from hypothesis import settings
 
+from tests.support.pulse import SoundServer
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -19,6 +21,23 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SAYSO_HOME", str(folder))
     monkeypatch.setenv("SAYSO_LANGUAGE", "en")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def bare_machine(monkeypatch, home):
+    """No test sees the developer's own desktop, keys or microphone."""
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
+        monkeypatch.setenv(name, f"unix:path={home}/none")
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{home}/none")
+
+
+@pytest.fixture
+def sound(request, monkeypatch):
+    with SoundServer(getattr(request, "param", "pulseaudio")) as server:
+        monkeypatch.setenv("PULSE_SERVER", server.address)
+        yield server
 
 
 @pytest.fixture

@@ -8,19 +8,12 @@ import pytest
 from sayso.desktop import system
 from tests.support import needs
 from tests.support.dbus import PrivateBus
-from tests.support.pulse import SoundServer
 
 
 @pytest.fixture(autouse=True)
-def bare_machine(monkeypatch, tmp_path):
-    """No test sees the developer's own desktop."""
-    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
-        monkeypatch.delenv(name, raising=False)
+def empty_user_folders(monkeypatch, tmp_path):
     for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path))
-    for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
-        monkeypatch.setenv(name, f"unix:path={tmp_path}/none")
-    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/none")
 
 
 @pytest.fixture
@@ -29,13 +22,6 @@ def bus(monkeypatch):
         for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
             monkeypatch.setenv(name, bus.address)
         yield bus
-
-
-@pytest.fixture
-def sound(request, monkeypatch):
-    with SoundServer(getattr(request, "param", "pulseaudio")) as server:
-        monkeypatch.setenv("PULSE_SERVER", server.address)
-        yield server
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """The machine's microphones and speakers."""
 
+import shutil
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import miniaudio
@@ -13,7 +15,10 @@ from sayso.core.errors import SaysoError
 Kind = Literal["microphone", "speaker"]
 DEFAULT_DEVICE = -1
 # Left to itself, miniaudio falls back on a device that is not there and reports success.
-BACKENDS = [miniaudio.Backend[name] for name in ("WASAPI", "COREAUDIO", "PULSEAUDIO", "ALSA")]
+BACKENDS = [miniaudio.Backend.WASAPI, miniaudio.Backend.COREAUDIO, miniaudio.Backend.PULSEAUDIO]
+# Where there is a sound server, opening the card itself would lock it out when it restarts.
+if Path("/dev/snd").exists() and not any(map(shutil.which, ["pulseaudio", "pipewire-pulse"])):
+    BACKENDS.append(miniaudio.Backend.ALSA)
 _STREAM = {"nchannels": 1, "buffersize_msec": 10, "backends": BACKENDS, "app_name": "Sayso"}
 
 

@@ -105,7 +105,7 @@ class Ear:
             case None if self._partial_is_due(recording):
                 self._recognising = self._start(self._recognise(recording))
 
-        if self._is_over(length) or length * BLOCK >= samples(LONGEST_TURN_S):
+        if self._is_over(length) or self._is_too_long(length):
             self.end_turn()
 
     def end_turn(self) -> None:
@@ -142,6 +142,11 @@ class Ear:
         if self._deadline is None or length < self._deadline or self.key_is_down:
             return False
         return length >= self._paused_at + GRACE_BLOCKS or self.answer_is_ready()
+
+    def _is_too_long(self, length: int) -> bool:
+        """Near the limit any gap will do, so that the split does not fall inside a word."""
+        seconds_left = LONGEST_TURN_S - length * BLOCK / RATE
+        return seconds_left <= {Cue.PAUSE: 5, Cue.LULL: 2, Cue.SPEECH: 0}[self._segmenter.state]
 
     def _partial_is_due(self, recording: Recording) -> bool:
         overdue = len(recording.blocks) - recording.recognised_blocks >= PARTIAL_EVERY_BLOCKS

@@ -1,0 +1,46 @@
+import numpy as np
+import soxr
+
+from sayso.audio import files
+from sayso.audio.echo import STEP, EchoCanceller
+from sayso.audio.playback import Speaker
+from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, loudness, samples
+from sayso.engines.vad import VoiceDetector
+from tests.support.spoken import recogniser, silence, speech
+
+REPLY = "Most people would agree with you about that, although the details depend on where you live. " * 2
+
+
+def through_canceller(echo_gain, user=None):
+    """What the ear gets while REPLY plays. The user speaks five seconds in."""
+    played = speech(REPLY)
+    heard = np.concatenate([silence(0.05), played * echo_gain])[: len(played)]
+    if user is not None:
+        heard[samples(5) : samples(5) + len(user)] += user
+    references = files.in_blocks([soxr.resample(played, RATE, SPEAKER_RATE)], BLOCK * STEP)
+    canceller = EchoCanceller()
+    return np.concatenate(list(map(canceller.clean, files.in_blocks([heard], BLOCK), references)))
+
+
+def test_its_own_voice_is_not_taken_for_speech():
+    detector = VoiceDetector()
+    assert max(map(detector.chance, files.in_blocks([through_canceller(0.7)], BLOCK))) < 0.5
+
+
+def test_with_a_headset_the_user_is_not_muted_by_the_reply():
+    user = speech("Hold on a moment.")
+    assert loudness(through_canceller(0, user)[samples(5) :][: len(user)]) > 0.9 * loudness(user)
+
+
+def test_the_user_is_understood_over_an_open_speaker():
+    heard = through_canceller(0.2, speech("Please stop talking now."))[samples(4.8) : samples(7.2)]
+    assert "stop" in recogniser().recognise(heard).text.lower()
+
+
+def test_a_closed_playback_drops_late_writes():
+    speaker = Speaker()
+    playback = speaker.playback()
+    playback.close()
+    playback.write(np.ones(480, np.float32))
+    playback.paused = False
+    assert not speaker.next_block(480).any()

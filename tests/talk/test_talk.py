@@ -1,0 +1,152 @@
+"""`sayso talk` as a whole process: real models, a real sound server, and a scripted chat model."""
+
+import contextlib
+import json
+import signal
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import psutil
+import pytest
+import soundfile
+
+from sayso.audio import files
+from sayso.core.clock import RATE
+from tests.support.model_server import ModelServer, Reply
+from tests.support.pulse import wait_until
+from tests.support.spoken import recogniser, silence, speech
+
+QUESTION = "Tell me something about the ocean."
+ANSWER = "The water is deep and cold, and many animals live there."
+PATIENCE_S = 60
+
+
+class Running:
+    def __init__(self, process):
+        self.process, self.events = process, []
+        threading.Thread(target=lambda: self.events.extend(map(json.loads, process.stdout)), daemon=True).start()
+
+    def type(self, line):
+        print(line, file=self.process.stdin, flush=True)
+
+    def wait_for(self, event, containing="", count=1):
+        def found():
+            return [each for each in self.events if each["event"] == event and containing in str(each)]
+
+        wait_until(lambda: len(found()) >= count, PATIENCE_S)
+        return found()[-1]
+
+
+@contextlib.contextmanager
+def talking(*options):
+    command = [sys.executable, "-m", "sayso", "talk", "--json", *options]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Running(process)
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with ModelServer(Reply(ANSWER, word_s=0.02)) as server:
+        monkeypatch.setenv("SAYSO_MODEL__BASE_URL", server.url)
+        yield server
+
+
+def question():
+    return np.concatenate([silence(0.3), speech(QUESTION), silence(0.3)])
+
+
+def test_it_converses_through_a_sound_server_and_outlives_its_restart(sound, model):
+    with talking("--listen", "vad") as sayso:
+        wait_until(sound.listeners, PATIENCE_S)
+        with sound.tape() as heard:
+            sound.say(question())
+            turn = sayso.wait_for("utterance_ready", "ocean")
+            sayso.wait_for("latency")
+            sayso.wait_for("state", "idle")
+            assert "deep and cold" in recogniser().recognise(heard()[-20 * RATE :]).text
+        assert set(turn) == {"event", "transcript", "language", "source", "started_utc", "ended_utc", "device_number"}
+        assert (turn["source"], sayso.wait_for("reply")["text"]) == ("vad", ANSWER)
+
+        sound.kill()
+        sayso.wait_for("notice", "Lost the microphone")
+        sound.start()
+        sayso.wait_for("notice", "The microphone is back")
+        sayso.wait_for("notice", "The speaker is back")
+        sound.say(question())
+        sayso.wait_for("latency", count=2)
+    assert ANSWER in [message["content"] for message in model.requests[-1].messages]
+
+
+def test_push_to_talk_opens_the_microphone_only_while_it_is_pressed(sound, model):
+    with talking() as sayso:
+        sayso.type("/voice off")
+        sayso.wait_for("notice", "are off")
+        assert not sound.listeners()
+        sayso.type("")
+        wait_until(sound.listeners)
+        sound.say(np.concatenate([question(), silence(2)]))
+        assert not [event for event in sayso.events if event["event"] == "utterance_ready"]
+        sayso.type("")
+        assert sayso.wait_for("utterance_ready", "ocean")["source"] == "ptt"
+        wait_until(lambda: not sound.listeners())
+        sayso.type("/listen vad")
+        wait_until(sound.listeners)
+
+
+def test_a_call_closes_the_microphone_until_it_ends(sound, model):
+    with talking("--listen", "vad") as sayso:
+        wait_until(sound.listeners, PATIENCE_S)
+        own = sound.listeners()
+        with sound.call("Phone"):
+            sayso.wait_for("held", "Phone")
+            wait_until(lambda: not own & sound.listeners())
+            sayso.type("")
+            sayso.wait_for("notice", "Phone")
+        wait_until(sound.listeners)
+
+
+def test_devices_are_listed_and_picked_by_name(sayso, sound, monkeypatch):
+    assert {line["kind"] for line in sayso("devices", "--json").lines} == {"microphone", "speaker"}
+    monkeypatch.setenv("SAYSO_AUDIO__SPEAKER", "no such thing")
+    assert "no speaker named 'no such thing'" in sayso("say", "Hello.", status=1).stderr
+
+
+def test_with_no_device_it_says_so_and_takes_typed_input(sayso, model):
+    done = sayso("talk", "--json", stdin="Who wrote Hamlet?\nWas he English?\n")
+    assert [line["text"] for line in done.lines if line["event"] == "reply"] == [ANSWER, ANSWER]
+    assert "Type your messages" in done.stdout
+    assert "ALSA" not in done.stderr
+
+
+def test_a_failing_model_is_named_and_the_conversation_goes_on(sayso, model):
+    model.script = [Reply("Well now", end="drop"), Reply("It broke", status=400), ANSWER]
+    lines = sayso("talk", "--json", stdin="Who wrote Hamlet?\n" * 3).lines
+    cut_off, refused, fine = (line["text"] for line in lines if line["event"] == "reply")
+    assert ("cut off" in cut_off, "error" in refused, fine) == (True, True, ANSWER)
+
+
+def test_files_stand_in_for_devices(sayso, model, tmp_path):
+    soundfile.write(tmp_path / "in.wav", speech(QUESTION), RATE)
+    lines = sayso("talk", "--json", "--input", tmp_path / "in.wav", "--output", tmp_path / "out.wav").lines
+    assert [line["event"] for line in lines if line["event"] in ("utterance_ready", "reply")] == [
+        "utterance_ready",
+        "reply",
+    ]
+    assert "animals live there" in recogniser().recognise(np.concatenate(list(files.read(tmp_path / "out.wav")))).text
+
+
+def test_the_embedded_model_answers_and_ctrl_c_ends_it_too():
+    with talking() as sayso:
+        sayso.type("What is the capital of France?")
+        wait_until(lambda: any(event["event"] == "reply" for event in sayso.events), 280)
+        assert sayso.wait_for("reply")["text"].strip()
+        children = psutil.Process(sayso.process.pid).children(recursive=True)
+        assert children
+        sayso.process.send_signal(signal.SIGINT)
+        assert sayso.process.wait(10) == 130
+        assert psutil.wait_procs(children, 10)[1] == []
