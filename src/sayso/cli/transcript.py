@@ -53,6 +53,8 @@ class Transcript:
             case told.Held(reasons):
                 text = f"Not listening, because of {' and '.join(reasons)}." if reasons else "The microphone is free."
                 return click.style(printable(text), fg="yellow")
+            case told.WebReady(url, overlay_url):
+                return f"The page: {url}\nThe overlay for OBS: {overlay_url}"
             case told.Notice(text):
                 return click.style(printable(text), fg="yellow")
         return None

@@ -46,6 +46,11 @@ class Conversation:
         waiting = self._announcing or self._mind.working or not self._mind.announcements.empty()
         return self._free.is_set() and not waiting
 
+    @property
+    def heard(self) -> str:
+        """As much of the reply as has been played."""
+        return self._reply.heard if self._reply else ""
+
     def answer_is_ready(self) -> bool:
         return not self._guess or self._guess.ready
 

@@ -99,6 +99,12 @@ class Watching(Event):
 
 
 @dataclass(frozen=True)
+class WebReady(Event):
+    url: str
+    overlay_url: str
+
+
+@dataclass(frozen=True)
 class Notice(Event):
     text: str
 

@@ -76,6 +76,10 @@ class Guard:
         """Oldest first."""
         return self._room.current(None if run is None else self.audit.run(run)["id"])
 
+    def waiting_runs(self) -> dict[int, str]:
+        """The run of each waiting plan, by its id, oldest first. No plan is read."""
+        return self._room.runs()
+
     def settle(self, waiting: Waiting, approved: bool, caller: Caller) -> Outcome:
         """Runs or drops a stored plan, on a person's word."""
         context = Context(self.settings, self.policy, caller, Run(waiting.run, self._records))
@@ -95,6 +99,9 @@ class Guard:
     def changes(self, run: str) -> list[str]:
         """What undoing the run would reverse."""
         return self._journal.describe(run)
+
+    def can_undo(self, run: str) -> bool:
+        return self._journal.has(run)
 
     def undo(self, run: str | None = None) -> Undone:
         """Reverses a run, by default the last that changed files. It works while the KILL file is there."""

@@ -21,6 +21,10 @@ class WaitingRoom:
         query = "SELECT * FROM plans WHERE expires > ? AND run = coalesce(?, run) ORDER BY id"
         return [_waiting(row) for row in self._records.read(query, (time.time(), run))]
 
+    def runs(self) -> dict[int, str]:
+        rows = self._records.read("SELECT id, run FROM plans WHERE expires > ? ORDER BY id", [time.time()])
+        return {row["id"]: row["run"] for row in rows}
+
     def stale(self, request: str) -> list[Waiting]:
         """Plans that have expired, and earlier previews of the same request."""
         query = "SELECT * FROM plans WHERE expires <= ? OR (request = ? AND NOT follow_up)"
