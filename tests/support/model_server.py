@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks OpenAI's chat completions and Anthropic's messages.
+"""A scripted model on loopback that speaks OpenAI's chat completions and responses, and Anthropic's messages.
 
 with ModelServer("Hello there.", Reply(calls=[("get_time", {})]), Reply(status=429)) as server:
     ...  # use server.url; then read server.requests
@@ -41,7 +41,7 @@ class Request:
 
     @property
     def messages(self):
-        return self.body["messages"]
+        return self.body["messages" if "messages" in self.body else "input"]
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -93,7 +93,8 @@ class _Exchange(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(self.path, headers, body, self.client_address[1])
-        dialect = {"/v1/chat/completions": _openai, "/v1/messages": _anthropic}.get(self.path)
+        dialects = {"/v1/chat/completions": _openai, "/v1/messages": _anthropic, "/v1/responses": _responses}
+        dialect = dialects.get(self.path.partition("?")[0])
         reply = self.server.reply_to(request) if dialect else Reply("Not found", status=404)
         if reply.status != 200:
             error = {"type": "error", "error": {"type": "api_error", "message": reply.text}}
@@ -202,3 +203,29 @@ def _anthropic(reply, body):
     stop = {"stop_reason": "tool_use" if reply.calls else "end_turn", "stop_sequence": None}
     yield event("message_delta", delta=stop, usage={"output_tokens": received})
     yield event("message_stop")
+
+
+def _responses(reply, body):
+    def event(kind, **fields):
+        return f"event: response.{kind}\ndata: {json.dumps({'type': f'response.{kind}'} | fields)}\n\n"
+
+    turn = len(body["input"])
+    response = {"id": f"resp_{turn}", "object": "response", "model": body["model"]}
+    yield event("created", response=response)
+    items = []
+    if reply.chunks:
+        message = {"type": "message", "id": f"msg_{turn}", "role": "assistant", "content": []}
+        yield event("output_item.added", output_index=0, item=message)
+        for text in reply.chunks:
+            yield event("output_text.delta", item_id=message["id"], output_index=0, content_index=0, delta=text)
+            yield WORD
+        items.append(message | {"content": [{"type": "output_text", "text": "".join(reply.chunks)}]})
+    for index, (name, arguments) in enumerate(reply.calls):
+        call = {"type": "function_call", "id": f"fc_{turn}_{index}", "call_id": f"call_{turn}_{index}", "name": name}
+        items.append(call | {"arguments": "".join(_halves(arguments))})
+    for index, item in enumerate(items):
+        yield event("output_item.done", output_index=index, item=item)
+    yield ENDING
+    sent, received = reply.usage or (0, 0)
+    usage = {"input_tokens": sent, "output_tokens": received, "total_tokens": sent + received}
+    yield event("completed", response=response | {"status": "completed", "output": items, "usage": usage})
