@@ -1,0 +1,40 @@
+// Searching and forgetting. Forgetting is a plan like any other, so it is shown before it happens.
+
+import { action, byId, label, make, showRows, when } from "./dom.js";
+
+export function memories(link) {
+  const [query, list] = ["query", "memories"].map(byId);
+  let searching = false;
+  let outdated = false;
+
+  async function search() {
+    outdated = true;
+    if (searching || byId("memory").hidden) return;
+    searching = true;
+    while (outdated) {
+      outdated = false;
+      const { result } = await link.ask("search", { query: query.value });
+      if (result && !outdated) showRows(list, result, row);
+    }
+    searching = false;
+  }
+
+  function row(turn) {
+    const speaker = { user: label("you"), assistant: "Sayso" }[turn.speaker] ?? turn.speaker;
+    const about = [make("b", {}, speaker), when(new Date(turn.time)), turn.meeting && make("span", {}, turn.meeting)];
+    return make(
+      "li",
+      {},
+      make("div", {}, make("p", { dir: "auto" }, turn.text), make("div.about", {}, ...about)),
+      action("button", label("forget"), () => link.ask("forget", { turn: turn.id })),
+    );
+  }
+
+  query.oninput = search;
+  byId("memory-tab").addEventListener("click", search);
+  link.on("forgettings", () => {
+    query.value = "";
+    showRows(list, [], row);
+    search();
+  });
+}

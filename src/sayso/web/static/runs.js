@@ -1,0 +1,23 @@
+// What the tools have done.
+
+import { action, byId, label, make, showRows, when } from "./dom.js";
+
+export function runs(link) {
+  function row(run) {
+    const status = run.status.replace(" ", "_");
+    return make(
+      "li",
+      {},
+      make(
+        "div",
+        {},
+        make("p", { dir: "auto" }, run.title || "…"),
+        make("div.about", {}, when(new Date(run.started * 1000)), make("span", {}, run.face), make("code", {}, run.id)),
+      ),
+      run.undoable && action("button", label("undo"), () => link.ask("undo", { run: run.id })),
+      make(`span.status.${status}`, {}, label(`run_${status}`) ?? run.status),
+    );
+  }
+
+  link.on("runs", (latest) => showRows(byId("runs"), latest, row));
+}

@@ -1,0 +1,106 @@
+// The conversation. While it follows the latest line, only so many are kept; earlier ones are asked for again.
+
+import { announce, byId, label, make, when } from "./dom.js";
+import { waterfall } from "./waterfall.js";
+
+const MOST_LINES = 200;
+const NEAR_END_PX = 80;
+
+export function transcript(link) {
+  const [view, list, earlier, partial] = ["conversation", "lines", "earlier", "partial"].map(byId);
+  let firstId = 0;
+  let following = true;
+  let catchingUp = true;
+
+  function trim() {
+    while (list.firstChild?.line.id < firstId || (following && list.childElementCount > MOST_LINES)) {
+      list.firstChild.remove();
+    }
+    earlier.hidden = !(list.firstChild?.line.id > firstId);
+  }
+
+  function show(line) {
+    if (line.id > list.lastChild?.line.id + 1) list.replaceChildren(); // Too much was missed to join on.
+    const old = list.children[line.id - list.firstChild?.line.id];
+    if (old?.line.growing && line.growing && !line.latency === !old.line.latency) {
+      old.line = line;
+      old.querySelector(".text").firstChild.data = line.text;
+      return;
+    }
+    if (old) old.replaceWith(draw(line));
+    else if (!(line.id < list.firstChild?.line.id)) list.append(draw(line));
+    if (!catchingUp && !line.growing && line.kind !== "typed" && (!old || old.line.growing)) announce(words(line));
+  }
+
+  link.on("online", () => (catchingUp = true));
+  link.on("first_line", (id) => {
+    firstId = id;
+    if (list.firstChild?.line.id < id) {
+      byId("announcer").replaceChildren();
+      showTiming();
+    }
+    trim();
+  });
+  link.on("lines", (lines) => {
+    lines.forEach(show);
+    trim();
+    catchingUp = false;
+    const timed = lines.findLast((line) => line.latency);
+    if (timed) showTiming(timed.latency);
+    if (lines.at(-1)?.kind === "typed") following = true;
+  });
+  link.on("partial", (text) => (partial.textContent = text));
+
+  earlier.onclick = async () => {
+    const top = list.firstChild;
+    const { result } = await link.ask("earlier", { before: top.line.id });
+    if (!result || top !== list.firstChild) return;
+    const offset = top.getBoundingClientRect().top;
+    following = false;
+    list.prepend(...result.map(draw));
+    trim();
+    view.scrollTop += top.getBoundingClientRect().top - offset;
+  };
+
+  // Only scrolling up stops the following, since new lines also move the end away.
+  let lastTop = 0;
+  view.onscroll = () => {
+    const nearEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR_END_PX;
+    following = nearEnd || (following && view.scrollTop >= lastTop);
+    lastTop = view.scrollTop;
+  };
+  const sizes = new ResizeObserver(() => following && (view.scrollTop = view.scrollHeight));
+  for (const each of [view, list, partial]) sizes.observe(each);
+}
+
+function words(line) {
+  return line.kind === "forgotten" ? label("forgotten") : line.text;
+}
+
+function draw(line) {
+  const speaker = { spoken: label("you"), typed: label("you"), reply: "Sayso" }[line.kind];
+  const letters = line.heard === undefined ? null : [...line.text];
+  const text = make("p.text", { dir: "auto" }, letters ? letters.slice(0, line.heard).join("") : words(line));
+  if (letters) text.append(make("span.unheard", {}, letters.slice(line.heard).join("")));
+  if (!text.firstChild) text.append("");
+  const about = make(
+    "div.about",
+    {},
+    speaker && make("b", {}, speaker),
+    speaker && when(new Date(line.at * 1000)),
+    ...(line.tools ?? []).map((tool) => make("code", {}, tool)),
+    letters && make("i", {}, label("interrupted")),
+  );
+  return make(`li.${line.kind}`, { line }, speaker && about, text, line.latency && timing(line.latency));
+}
+
+function timing(latency) {
+  const details = make("details", {}, make("summary", {}, label("first_sound", { ms: latency.first_sound_ms })));
+  details.addEventListener("toggle", () => details.append(waterfall(latency)), { once: true });
+  return details;
+}
+
+function showTiming(latency) {
+  const parts = latency ? [make("h2", {}, label("first_sound", { ms: latency.first_sound_ms })), waterfall(latency)] : [];
+  byId("timing").replaceChildren(...parts);
+}
