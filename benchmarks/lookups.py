@@ -55,6 +55,7 @@ def documents(folder: Path, count: int) -> None:
             for page in range(1, count + 1)
         ]
         write_pdf(path, pages)
+        print("Run again for the memory figures: a child's peak starts from that of the process that built the PDF.")
     questions = [{"path": str(path), "question": f"What is the {thing}'s service interval?"} for thing in THINGS]
     pages_found = [result["passages"][0]["page"] for result in ask(folder, "document_qa", questions)]
     print(f"right page first: {sum(a == b for a, b in zip(pages_found, planted, strict=True))} of {len(planted)}")
