@@ -13,7 +13,7 @@ from typing import Any
 
 import tomlkit
 
-from sayso.config.editing import _replace
+from sayso.config.editing import replace_file
 from sayso.core import folders
 from sayso.core.errors import BadUsage, SaysoError
 from sayso.desktop.autostart import AS_MODULE
@@ -79,7 +79,7 @@ class Agent:
             if path.suffix == ".toml" and not _reads_back(text, document):
                 raise self._left_alone(path, "its layout would not survive")
             path.parent.mkdir(parents=True, exist_ok=True)
-            _replace(path.resolve(), text)
+            replace_file(path.resolve(), text)
         return path, changed
 
     def _open(self) -> tuple[Path, Any]:

@@ -28,7 +28,7 @@ def set_key(key: str, value: Any) -> None:
         problem = error.errors()[0]
         raise BadUsage(f"{path} was not changed. {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
     folders.made_home()
-    _replace(path, document.as_string())
+    replace_file(path, document.as_string())
 
 
 def _put(table: Any, key: str, value: Any) -> None:
@@ -46,7 +46,7 @@ def _put(table: Any, key: str, value: Any) -> None:
             table[name].multiline(len(value) > 4)
 
 
-def _replace(path: Path, text: str) -> None:
+def replace_file(path: Path, text: str) -> None:
     """Through a draft, so that a crash or a full disk leaves the old file whole."""
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)

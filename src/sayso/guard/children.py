@@ -24,6 +24,10 @@ MAX_LINE = 8 * 1024 * 1024
 _HARMLESS_VARIABLES = ("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SYSTEMROOT", "USERPROFILE", "TEMP")
 
 
+class TimedOut(SaysoError):
+    pass
+
+
 @dataclass(frozen=True)
 class Finished:
     status: int
@@ -47,23 +51,30 @@ def run_child(
     timeout_s: float | None = None,
     on_line: Callable[[str], None] | None = None,
     max_output: int = MAX_OUTPUT,
+    stdin: IO[bytes] | None = None,
+    stdout: IO[bytes] | None = None,
+    watch: Callable[[], None] = lambda: None,
 ) -> Finished:
-    """Keeps the first `max_output` bytes of each stream. `on_line` sees all of standard output, on another thread."""
+    """Keeps the first `max_output` bytes of each stream. `on_line` sees all of standard output, on another thread.
+
+    `stdin` and `stdout` are open files. `watch` is called often while the program runs, and may raise to end it.
+    """
     words = sandboxing.wrap(command, sandbox, folder, context) if sandbox else command
     context.check()
     child = subprocess.Popen(
         words,
         cwd=folder,
         env=plain_environment() if environment is None else environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
+        stdin=stdin or subprocess.DEVNULL,
+        stdout=stdout or subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
     )
-    stdout, stderr = bytearray(), bytearray()
+    output, errors = bytearray(), bytearray()
     readers = [
         threading.Thread(target=_drain, args=(pipe, kept, max_output + 1, listener), daemon=True)
-        for pipe, kept, listener in ((child.stdout, stdout, on_line), (child.stderr, stderr, None))
+        for pipe, kept, listener in ((child.stdout, output, on_line), (child.stderr, errors, None))
+        if pipe
     ]
     try:
         for reader in readers:
@@ -71,16 +82,20 @@ def run_child(
         started = time.monotonic()
         while child.poll() is None:
             context.check()
+            watch()
             if timeout_s is not None and time.monotonic() - started > timeout_s:
-                raise SaysoError(f"{command[0]} was ended after {timeout_s:g} seconds.")
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(POLL_S)
+                raise TimedOut(f"{command[0]} was ended after {timeout_s:g} seconds.")
+            if readers[0].is_alive():
+                readers[0].join(POLL_S)  # Wakes as the output ends, where `wait` sleeps in ever longer steps.
+            else:
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(POLL_S)
     finally:
         _end_family(child)
     for reader in readers:
         reader.join(timeout=1)  # A daemon that it left behind may hold the pipe for ever.
-    out, err = (kept[:max_output].decode(errors="replace") for kept in (stdout, stderr))
-    return Finished(child.returncode, out, err, truncated=max(len(stdout), len(stderr)) > max_output)
+    out, err = (kept[:max_output].decode(errors="replace") for kept in (output, errors))
+    return Finished(child.returncode, out, err, truncated=max(len(output), len(errors)) > max_output)
 
 
 def _drain(pipe: IO[bytes], kept: bytearray, limit: int, on_line: Callable[[str], None] | None) -> None:

@@ -12,14 +12,14 @@ def command(context: click.Context, doctor: bool, as_json: bool) -> None:
     import os
 
     from sayso.cli.commands.doctor import command as check
-    from sayso.config.editing import _replace
+    from sayso.config.editing import replace_file
     from sayso.config.reference import commented_config
     from sayso.core import folders
 
     path = folders.config_file()
     if created := not os.path.lexists(path):
         folders.made_home()
-        _replace(path, commented_config())
+        replace_file(path, commented_config())
     text = f"Wrote {path}. Next, try `sayso talk`." if created else f"{path} is there already, and was left as it is."
     show(as_json, {"config": path, "created": created}, text)
     if doctor:
