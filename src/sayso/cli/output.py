@@ -6,7 +6,19 @@ from collections.abc import Mapping
 
 import click
 
+from sayso.core.locales import language_tag
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
+
+
+def _language_tag(_context: click.Context, _option: click.Parameter, written: str | None) -> str | None:
+    try:
+        return language_tag(written) if written else None
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.") from None
+
+
+language_option = click.option("--language", callback=_language_tag, help="A code such as en, zh-TW or ru, or auto.")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -117,7 +117,7 @@ def in_users_script(text: str, tag: str) -> str:
 
 
 def respelled(chinese: str, traditional: bool) -> str:
-    """All in one script. Only the runs of characters are touched, since OpenCC refuses the stray bytes of a file name."""
+    """All in one script. OpenCC is shown only the characters, since it refuses the stray bytes of a file name."""
     return re.sub(f"[{HAN}]+", lambda run: _opencc("s2tw" if traditional else "t2s").convert(run[0]), chinese)
 
 

@@ -1,9 +1,12 @@
 """What Sayso needs of a speech recogniser."""
 
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
 from sayso.core.clock import Samples
+from sayso.core.language import HAN, respelled
+from sayso.core.locales import TRADITIONAL, usual
 from sayso.engines.runtime import Cancel
 
 LONGEST_CLIP_S = 28
@@ -24,3 +27,11 @@ class Recogniser(Protocol):
     def recognise(self, audio: Samples, draft: Transcript | None = None, cancel: Cancel | None = None) -> Transcript:
         """The words in one clip. `draft`, the transcript of the clip's beginning, may make it quicker."""
         ...
+
+
+def as_user_writes(text: str, code: str, tag: str) -> str:
+    """Recognisers write Chinese in either script as the fancy takes them, and with Latin commas."""
+    if code != "zh":
+        return text
+    text = re.sub(f"(?<=[{HAN}])([,?!]) ?", lambda mark: {",": "，", "?": "？", "!": "！"}[mark[1]], text)
+    return respelled(text, traditional=usual(tag) == TRADITIONAL)

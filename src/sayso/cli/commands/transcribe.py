@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from sayso.cli.output import json_option, show, warn
+from sayso.cli.output import json_option, language_option, show, warn
 
 
 @click.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--language", help="A language code, or auto.")
+@language_option
 @json_option
 def command(paths: tuple[Path, ...], language: str | None, as_json: bool) -> None:
     """Write down the speech in WAV, FLAC, MP3 or Ogg files."""
@@ -17,12 +17,14 @@ def command(paths: tuple[Path, ...], language: str | None, as_json: bool) -> Non
     from sayso.cli.running import show_preparation
     from sayso.config import load
     from sayso.core.errors import SaysoError
+    from sayso.core.language import language as language_called
     from sayso.ear.transcribe import join, transcribe
     from sayso.engines.vad import VoiceDetector
 
     show_preparation()
     settings = load()
-    settings = settings.model_copy(update={"language": language.lower()}) if language else settings
+    settings = settings.model_copy(update={"language": language or settings.language})
+    usual = language_called(settings.language).code
     recogniser, detector, failed = models.recogniser(settings), VoiceDetector(), False
     for path in paths:
         began = time.perf_counter()
@@ -33,7 +35,7 @@ def command(paths: tuple[Path, ...], language: str | None, as_json: bool) -> Non
             failed = True
             continue
         text, ms = join(each.text for each in found), round((time.perf_counter() - began) * 1000, 1)
-        record = {"file": str(path), "text": text, "language": found[0].language if found else settings.language}
+        record = {"file": str(path), "text": text, "language": found[0].language if found else usual}
         show(as_json, record | {"ms": ms}, f"{path}: {text}" if len(paths) > 1 else text)
     if failed:
         raise SystemExit(1)

@@ -4,6 +4,9 @@ Whisper was trained on 30 s windows, and most of its cost goes to the silence th
 padding cut off it loops, because it finds the end of the speech by attending to that silence. But the padding's
 frames differ only by position. So a few of them, spread over the rest of the window, stand in for all: each has
 the logarithm of the number that it stands for added to its attention scores, in the encoder and in the decoder.
+
+The multilingual models are touchier. Given a clip with little silence of its own they stop after a letter or two,
+unless the padding next to the speech is nearly whole. So their stand-ins begin close together and thin out.
 """
 
 import json
@@ -20,11 +23,27 @@ from sayso.engines.whisper.features import HOP, log_mel
 
 FRAME = 2 * HOP
 WINDOW_FRAMES = 1500
-STAND_INS = 40
 # The first frames of padding are all kept: they mark where the speech ends.
 MARGIN_FRAMES = 10
 
 Tensors = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Padding:
+    stand_ins: int
+    thinning: float
+    """1 spreads them evenly."""
+    lead_frames: int
+
+    def spans(self, kept: int) -> NDArray[np.float64]:
+        """The edges of the stretches that the stand-ins stand for."""
+        along = np.linspace(0, 1, self.stand_ins + 1)
+        return kept + self.stand_ins * along + (WINDOW_FRAMES - kept - self.stand_ins) * along**self.thinning
+
+
+ENGLISH, MULTILINGUAL = Padding(40, 1, 0), Padding(60, 3, 10)
+ENGLISH_TOKENS = 51_864
 
 
 @dataclass(frozen=True)
@@ -37,6 +56,7 @@ class Encoding:
 class Network:
     def __init__(self, folder: Path, gpu: bool) -> None:
         self._shape = json.loads((folder / "config.json").read_bytes())
+        self._padding = ENGLISH if self._shape["vocab_size"] == ENGLISH_TOKENS else MULTILINGUAL
         self._encoder = open_session(folder / "encoder.onnx", gpu=gpu)
         self._decoder = open_session(folder / "decoder.onnx", gpu=gpu)
         self._heard = [output.name for output in self._encoder.get_outputs()[1:]]
@@ -45,15 +65,17 @@ class Network:
         self.no_past: Tensors = {name.replace("heard", "past"): empty for name in self._heard}
 
     def encode(self, audio: Samples, cancel: Cancel | None = None) -> Encoding:
-        mel = log_mel(np.pad(audio, (0, (MARGIN_FRAMES + 2) * FRAME)), self._shape["num_mel_bins"])
+        lead = self._padding.lead_frames
+        mel = log_mel(np.pad(audio, (lead * FRAME, (MARGIN_FRAMES + 2) * FRAME)), self._shape["num_mel_bins"])
         kept = mel.shape[1] // 2 - 1
-        stride = (WINDOW_FRAMES - kept) / STAND_INS
-        stand_ins = (kept + (np.arange(STAND_INS) + 0.5) * stride).astype(np.int64)
-        positions = np.concatenate([np.arange(kept), stand_ins])
-        weights = np.where(positions < kept, 0, np.log(stride)).astype(np.float32)
+        edges = self._padding.spans(kept)
+        positions = np.concatenate([np.arange(kept), (edges[:-1] + edges[1:]) / 2]).astype(np.int64)
+        weights = np.concatenate([np.zeros(kept), np.log(np.diff(edges))]).astype(np.float32)
         feed = {"mel": mel[None], "rows": positions.clip(max=kept - 1), "positions": positions, "weights": weights}
         frames, *heard = self._encoder.run(None, feed, cancel)
-        return Encoding(frames[0, : len(audio) // FRAME], dict(zip(self._heard, heard, strict=True), weights=weights))
+        return Encoding(
+            frames[0, lead : lead + len(audio) // FRAME], dict(zip(self._heard, heard, strict=True), weights=weights)
+        )
 
     def decode(
         self, audio: Encoding, tokens: list[list[int]], past: Tensors, cancel: Cancel | None = None
