@@ -14,7 +14,8 @@ from sayso.audio import files
 from sayso.config import Settings
 from sayso.core.clock import RATE, SPEAKER_RATE
 from sayso.engines.turn_model import TurnModel
-from sayso.engines.voices.piper import Piper, voice_files
+from sayso.engines.voices.piper import Piper
+from sayso.engines.voices.piper_catalogue import voice_files
 from sayso.engines.voices.protocol import Phrase
 from tests.support import needs
 

@@ -1,5 +1,6 @@
 """Settings of who the assistant is, and which language it speaks."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, ValidationInfo
@@ -20,11 +21,15 @@ class PersonaSettings(Persona):
     name: str | None = Field(None, description="What it is called. A name under `personas` brings that one's settings.")
 
 
+def find_name(name: str | None, known: Iterable[str]) -> str | None:
+    """As it is written among the `known`. Variables lose its case, and people do not mind it."""
+    return next((each for each in known if each.casefold() == (name or "").casefold()), None)
+
+
 def _filled_in(chosen: PersonaSettings, settings: ValidationInfo) -> PersonaSettings:
-    for name, persona in settings.data.get("personas", {}).items():
-        if name.casefold() == (chosen.name or "").casefold():
-            return chosen.model_copy(update=persona.model_dump(exclude_none=True))
-    return chosen
+    personas = settings.data.get("personas", {})
+    name = find_name(chosen.name, personas)
+    return chosen.model_copy(update=personas[name].model_dump(exclude_none=True)) if name else chosen
 
 
 def _personas_language(tag: str, settings: ValidationInfo) -> str:

@@ -5,11 +5,12 @@ import re
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 
 from sayso.conversation import floor
 from sayso.conversation.reply import Reply
 from sayso.core import events as told
-from sayso.core.language import language
+from sayso.core.language import in_users_script, language
 from sayso.ear.heard import Guess, Heard, NothingHeard, SpeechStarted, Utterance
 from sayso.mind.turn import Mind, Turn
 from sayso.mouth.speech import Speech
@@ -29,6 +30,7 @@ class Conversation:
         self.state: floor.State = floor.Idle()
         self.speaks = True
         self._mind, self._new_speech, self._language, self._events = mind, new_speech, language, events
+        self._usual = language
         self._reply: Reply | None = None
         self._guess: Reply | None = None
         self._guesses = 0
@@ -103,7 +105,7 @@ class Conversation:
             while not self._free.is_set():
                 await self._free.wait()
             self._announcing = False
-            self._say_unasked(announcement.text, announcement.turn, self._events)
+            self._say_unasked(announcement.pieces or _whole(announcement.text), announcement.turn, self._events)
 
     def _take_turn(self, text: str) -> None:
         stops = language(self._language).means("stop", text) and not self._mind.takes_as_answer(text)
@@ -163,6 +165,7 @@ class Conversation:
                 self._reply, self._guess, self._last_asked = self._prepare(text), None, text
                 self._reply.turn.text = text
                 self._reply.turn.spoken_at = self._utterance.started if self._utterance else None
+                self._reply.turn.audio_path = self._utterance.event.audio_path if self._utterance else None
                 self._reply.release(self._utterance.ended if self._utterance else time.monotonic())
             case floor.Pause() | floor.Resume(), Reply() as reply:
                 reply.pause(isinstance(effect, floor.Pause))
@@ -187,10 +190,10 @@ class Conversation:
 
     def _start(self, turn: Turn, pieces: AsyncIterator[str], events: told.Events) -> Reply:
         speech = self._new_speech(turn.language) if self.speaks and not self._keeping_quiet else None
-        return Reply(turn, pieces, speech, events, self._reply_over)
+        return Reply(turn, pieces, speech, events, self._reply_over, partial(in_users_script, tag=self._usual))
 
-    def _say_unasked(self, text: str, turn: Turn, events: told.Events) -> None:
-        self._reply = self._start(turn, _whole(text), events)
+    def _say_unasked(self, pieces: AsyncIterator[str], turn: Turn, events: told.Events) -> None:
+        self._reply = self._start(turn, pieces, events)
         self._reply.release(None)
         self._step(floor.News())
 
@@ -210,7 +213,7 @@ class Conversation:
             text = "\n".join(self._unspoken)
             self._unspoken.clear()
             # It has been shown already, so nobody watches this time.
-            self._say_unasked(text, Turn("", self._language, repeated=True), told.Events())
+            self._say_unasked(_whole(text), Turn("", self._language, repeated=True), told.Events())
 
 
 async def _whole(text: str) -> AsyncIterator[str]:

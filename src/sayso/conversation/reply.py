@@ -20,10 +20,11 @@ class Reply:
         speech: Speech | None,
         events: told.Events,
         on_over: Callable[["Reply"], None],
+        respell: Callable[[str], str],
     ) -> None:
         self.turn, self.speech = turn, speech
         self.text = ""
-        self._events = events
+        self._events, self._respell = events, respell
         self._complete = False
         self._created = self._first_word = self._released = time.monotonic()
         self._user_finished: float | None = None
@@ -81,7 +82,8 @@ class Reply:
         on_over(self)
 
     async def _write(self, pieces: AsyncIterator[str]) -> None:
-        async for piece in pieces:
+        async for written in pieces:
+            piece = self._respell(written)
             if not self.text:
                 self._first_word = time.monotonic()
             self.text += piece

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Spoken:
 class Speech:
     def __init__(self, voice: Voice, language: Language, speaker: Speaker) -> None:
         self.playback: Playback = speaker.playback()
-        self._voice, self._speaker = voice, speaker
+        self._voice, self._language, self._speaker = voice, language.code, speaker
         self._clauses = Clauses(language.data["words"]["abbreviations"])
         self._spoken: list[Spoken] = []
         self._first_text: tuple[float, int] | None = None
@@ -101,7 +101,7 @@ class Speech:
 
     def _make_sound(self, phrase: Phrase) -> None:
         begun = bool(phrase.before)
-        for sound in self._voice.speak(phrase):
+        for sound in self._voice.speak(replace(phrase, language=self._language)):
             if self.playback.closed:
                 return
             if not begun and (audible := np.flatnonzero(np.abs(sound) > AUDIBLE)).size:

@@ -9,15 +9,16 @@ from pathlib import Path
 import httpx2
 from huggingface_hub import constants
 
+from sayso.app import voices
 from sayso.app.doctor.findings import Finding
+from sayso.app.models import whisper_size
 from sayso.config import Settings
 from sayso.config.model import ModelChoice
 from sayso.core.errors import BadUsage
-from sayso.core.language import language
+from sayso.core.language import codes, language
 from sayso.engines import hub, turn_model
 from sayso.engines.chat import catalogue
 from sayso.engines.chat import endpoint as endpoints
-from sayso.engines.voices.piper import voice_files
 from sayso.engines.whisper.recogniser import source_of
 
 WEIGHTS = "model.safetensors"
@@ -57,10 +58,9 @@ def endpoint(settings: Settings) -> Iterator[Finding]:
 
 
 def _needed(settings: Settings) -> Iterator[Needed]:
-    usual = language(settings.language).data["models"]
     sources = {"router.model": settings.router.model, "memory.model": settings.memory.model}
     if not settings.ear.base_url:
-        sources["ear.model"] = source_of(settings.ear.model or usual["whisper"], settings.language)
+        sources["ear.model"] = source_of(whisper_size(settings), settings.language)
     for key, source in sources.items():
         yield key, source, partial(hub.fetch, source, WEIGHTS)
     if own := settings.ear.turn_model:
@@ -68,8 +68,9 @@ def _needed(settings: Settings) -> Iterator[Needed]:
     else:
         yield "ear.turn_model", turn_model.SOURCE, partial(hub.fetch, turn_model.SOURCE, turn_model.FILE)
     if settings.mouth.speak:
-        voice = settings.mouth.voice or usual["voice"]
-        yield "mouth.voice", voice, partial(voice_files, voice)
+        usual = language(settings.language)
+        voice = voices.chosen_name(settings) or (voices.own_name(usual.code) if usual.code in codes() else "a voice")
+        yield "mouth.voice", voice, partial(voices.fetch, settings)
     machine = catalogue.this_machine()
     for key, choice in _chat_models(settings).items():
         if _is_embedded(choice):

@@ -51,9 +51,9 @@ def model_file(name: str | None, machine: Machine, language: str, notify: Callab
     try:
         return _file(name)
     except hub.DownloadFailed as error:
-        if name == SMALL or language != "en":
+        if name == SMALL:
             raise
-        notify(f"{error} Using the small model for now.")
+        notify(f"{error} Using the small model for now" + ("." if language == "en" else ", which knows only English."))
         return _file(SMALL)
 
 

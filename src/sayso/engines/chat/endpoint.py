@@ -81,23 +81,23 @@ class Endpoint:
         return self.failure(FAILURES.get(status, "model_failed"), f"answered {status}. {hint}{reason}")
 
 
-def endpoint(choice: ModelChoice) -> Endpoint:
+def endpoint(choice: ModelChoice, table: str = "model") -> Endpoint:
     url = (choice.base_url or f"https://{ANTHROPIC}").strip().rstrip("/").removesuffix("/chat/completions")
     try:
         address = urlsplit(url)
         if not address.hostname or address.port == 0:
             raise ValueError("it names no host")
     except ValueError as error:
-        raise BadUsage(f"model.base_url is not an address: {error}.") from None
+        raise BadUsage(f"{table}.base_url is not an address: {error}.") from None
     host = address.hostname
     # Ollama forwards its "-cloud" and ":cloud" models to its own servers.
     leaves = not is_loopback(host) or (choice.name or "").endswith(("-cloud", ":cloud"))
     paid = bool(choice.prices.input or choice.prices.output) if choice.prices else not is_private(host)
     if not choice.name and (not is_private(host) or choice.provider == "anthropic"):
-        raise BadUsage(f"Set model.name to one of the models at {host}.")
+        raise BadUsage(f"Set {table}.name to one of the models at {host}.")
     key = _key(choice.api_key_name or KEY_NAMES.get(host), host)
     if key and address.scheme == "http" and not is_private(host):
-        raise BadUsage(f"The API key would cross the internet unencrypted. Use https://{host} in model.base_url.")
+        raise BadUsage(f"The API key would cross the internet unencrypted. Use https://{host} in {table}.base_url.")
     label = f"The model server at {address.netloc.rpartition('@')[2]}"
     return Endpoint(url, choice.name, choice.timeout_s, Traits(paid=paid, leaves_machine=leaves), label, key)
 

@@ -5,7 +5,6 @@ slow. Split there, it can hand over the first sound while the rest is still bein
 """
 
 import json
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,12 +14,11 @@ import soxr
 from piper import PiperConfig, PiperVoice
 
 from sayso.core.clock import SPEAKER_RATE, Samples
-from sayso.core.errors import BadUsage, SaysoError
+from sayso.core.errors import SaysoError
 from sayso.engines import hub
 from sayso.engines.runtime import open_session
 from sayso.engines.voices.protocol import Phrase
 
-SOURCE = "rhasspy/piper-voices"
 FORMAT = 1
 # How far the sound of one frame depends on its neighbours.
 CONTEXT_FRAMES = 10
@@ -29,25 +27,18 @@ FIRST_FRAMES, MOST_FRAMES = 16, 128
 GOING_ON = list(" ðə")
 
 
-def voice_files(name: str) -> tuple[Path, Path]:
-    """The model and the config of a voice on the hub, or of a file."""
-    if name.endswith(".onnx"):
-        path = Path(name).expanduser().absolute()
-        source, file = str(path.parent), path.name
-    elif parts := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(.+)-(\w+)", name):
-        source, file = SOURCE, f"{parts[2]}/{parts[1]}/{parts[3]}/{parts[4]}/{name}.onnx"
-    else:
-        raise BadUsage(f"'{name}' is neither a Piper voice, such as en_US-ljspeech-medium, nor an .onnx file.")
-    return hub.fetch(source, file), hub.fetch(source, f"{file}.json")
-
-
 class Piper:
     joins_words = True
 
     def __init__(self, model: Path, config: Path, speed: float = 1) -> None:
         folder = hub.converted(f"{model.stem}-{model.stat().st_mtime:.0f}-{FORMAT}", partial(_split, model))
         self._planner, self._vocoder = open_session(folder / "planner.onnx"), open_session(folder / "vocoder.onnx")
-        self._config = PiperConfig.from_dict(json.loads(config.read_bytes()))
+        try:
+            described = json.loads(config.read_bytes())
+            self._config = PiperConfig.from_dict(described)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise SaysoError(f"{config} is not a Piper voice's config: {error!r}") from None
+        self.locale: str = described.get("language", {}).get("code") or self._config.espeak_voice
         self._piper = PiperVoice(self._planner, self._config, download_dir=folder.parent)
         scales = self._config.noise_scale, self._config.length_scale / speed, self._config.noise_w_scale
         self._settings = {"scales": np.array(scales, np.float32)}
@@ -86,7 +77,10 @@ class Piper:
 
     def _phonemes(self, *parts: str) -> list[str]:
         # Piper would take [[ ]] for phonemes written out.
-        sentences = self._piper.phonemize(" ".join(parts).replace("[[", "").strip())
+        try:
+            sentences = self._piper.phonemize(" ".join(parts).replace("[[", "").strip())
+        except ImportError as error:
+            raise SaysoError(f"This Piper voice needs one of piper-tts's extras: {error}") from None
         return [phoneme for sentence in sentences for phoneme in sentence if phoneme in self._config.phoneme_id_map]
 
     def _vocode(self, latents: Samples, start: int, end: int) -> Samples:
@@ -109,8 +103,12 @@ def _word_start(clause: list[str], ending: list[str]) -> int:
 
 def _split(model: Path, folder: Path) -> None:
     import onnx
+    from google.protobuf.message import DecodeError
 
-    whole = onnx.load(model)
+    try:
+        whole = onnx.load(model)
+    except DecodeError:
+        raise SaysoError(f"{model} is damaged, or is no ONNX model.") from None
     entry = next((node for node in whole.graph.node if node.name == "/dec/conv_pre/Conv"), None)
     if entry is None:
         raise SaysoError(f"{model} is not laid out as Piper's voices are.")

@@ -14,11 +14,15 @@ class Phrase:
     text: str
     before: str = ""
     after: str = ""
+    language: str = ""
+    """That of the reply that it is part of, if known."""
 
 
 class Voice(Protocol):
-    joins_words: bool
-    """Whether it can speak part of a clause and carry on later, as if in one breath."""
+    @property
+    def joins_words(self) -> bool:
+        """Whether it can speak part of a clause and carry on later, as if in one breath."""
+        ...
 
     def speak(self, phrase: Phrase) -> Iterator[Samples]:
         """Sound at the speaker's rate, each piece as soon as it is ready. Called on a worker thread."""
