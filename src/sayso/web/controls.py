@@ -1,6 +1,7 @@
 """What the page can ask for, and the watch on the database that keeps its plans and runs current."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -62,23 +63,24 @@ class Controls:
     async def keep_looking(self) -> None:
         """Other processes also make plans, settle them, and forget."""
         while True:
-            with suppress(SaysoError):  # The database is busy or damaged, which whoever writes to it will report.
-                await self.look()
+            await self.look()
             await asyncio.sleep(POLL_S)
 
     async def look(self) -> None:
         async with self._one_look_at_a_time:
-            version = await self._on_thread(self._desk.version)
-            if version == self._version:
-                return
-            forgettings = await self._on_thread(self._desk.forgettings)
-            if forgettings != self._forgettings:
-                self._forgettings = forgettings
-                self._live.forget()
-            if self._board.watched.is_set():
-                plans, runs = await self._on_thread(self._desk.plans), await self._on_thread(self._desk.runs)
-                self._board.post(plans=plans, runs=runs, forgettings=forgettings)
-                self._version = version
+            # A busy or damaged database must not end the conversation. Whoever writes to it will report it.
+            with suppress(SaysoError, sqlite3.Error):
+                version = await self._on_thread(self._desk.version)
+                if version == self._version:
+                    return
+                forgettings = await self._on_thread(self._desk.forgettings)
+                if forgettings != self._forgettings:
+                    self._forgettings = forgettings
+                    self._live.forget()
+                if self._board.watched.is_set():
+                    plans, runs = await self._on_thread(self._desk.plans), await self._on_thread(self._desk.runs)
+                    self._board.post(plans=plans, runs=runs, forgettings=forgettings)
+                    self._version = version
 
     async def _report(self, text: str) -> None:
         await self.look()  # first, or a forgetting would take its own report with it

@@ -15,7 +15,7 @@ from sayso.store import database
 Records = list[dict[str, Any]]
 
 SHOWN_PLANS, SHOWN_RUNS, SHOWN_MEMORIES = 20, 50, 30
-SHOWN_STEPS, SHOWN_DETAIL = 100, 20_000
+SHOWN_STEPS, SHOWN_DETAIL, SHOWN_LATEST = 100, 20_000, 300
 
 
 class Desk:
@@ -64,10 +64,12 @@ class Desk:
         return word_outcome(outcome, self._spoken) or outcome.message
 
     def runs(self) -> Records:
-        return [
-            run | {"undoable": run["status"] != "running" and self._guard.can_undo(run["id"])}
-            for run in self._guard.audit.runs(SHOWN_RUNS)
-        ]
+        runs = self._guard.audit.runs(SHOWN_RUNS)
+        for run in runs:
+            run["undoable"] = run["status"] != "running" and self._guard.can_undo(run["id"])
+            latest = self._guard.audit.events(run=run["id"], limit=1)
+            run["latest"] = latest[0]["detail"][:SHOWN_LATEST] if latest else ""
+        return runs
 
     def undo(self, run: str) -> str:
         undone = self._guard.undo(run)

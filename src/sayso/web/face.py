@@ -10,7 +10,7 @@ from sayso.core.language import language_of
 CLOSED_DB, WIDE_DB = -42, -12
 # A reply's opening sets its mood.
 OPENING = 200
-CAPTION = 160
+CAPTION_BYTES = 140  # so that a caption in wide Chinese characters also fits
 _SENTENCE_END = re.compile(r"[.!?…]\s+(?=\S)|[。！？](?=\S)|\n(?=\S)")
 
 
@@ -27,8 +27,9 @@ def mood(reply: str, usual_language: str) -> str:
 
 def caption(heard: str) -> str:
     """The sentence that is being said, or the end of a long one."""
-    sentence = _SENTENCE_END.split(heard[-CAPTION:])[-1]
-    return "…" + re.sub(r"^\S{0,20}\s", "", sentence) if len(sentence) == CAPTION < len(heard) else sentence.strip()
+    tail = heard[-CAPTION_BYTES:].encode(errors="replace")[-CAPTION_BYTES:].decode(errors="ignore")
+    *earlier, sentence = _SENTENCE_END.split(tail)
+    return sentence.strip() if earlier or len(tail) == len(heard) else "…" + re.sub(r"^\S{0,20}\s", "", sentence)
 
 
 @functools.lru_cache(1)

@@ -71,13 +71,12 @@ class Live:
     def _post_frame(self) -> None:
         gate, conversation, speaker = self._talk.gate, self._talk.conversation, self._talk.sound.speaker
         state = "listening" if gate.pressed else conversation.shown_state()
-        if state == "speaking":
-            self._replied_at = time.monotonic()
-        fresh = time.monotonic() - self._replied_at < LINGER_S
-        reply = self.backlog.reply if fresh else {"text": ""}
-        text = reply["text"][: reply.get("heard")]
         if state == "idle" and self._awake:
             state = "listening"
+        elif state == "speaking":
+            self._replied_at = time.monotonic()
+        lingering = state in ("speaking", "idle") and time.monotonic() - self._replied_at < LINGER_S
+        reply = self.backlog.reply["text"][: self.backlog.reply.get("heard")] if lingering else ""
         self._board.post(
             status={
                 "holds": [{"kind": hold.kind, "cause": hold.cause} for hold in gate.holds],
@@ -88,11 +87,11 @@ class Live:
             },
             face={
                 "state": state,
-                "mood": face.mood(text, self._language) if state in ("speaking", "idle") else "calm",
+                "mood": face.mood(reply, self._language),
                 "muted": bool(gate.holds),
                 "watching": self._watching,
             },
-            mouth=face.openness(speaker.level if speaker.connected else 0, MOUTH_STEPS),
+            mouth=face.openness(speaker.level if state == "speaking" else 0, MOUTH_STEPS),
             ear=face.openness(gate.ear.level if state == "listening" and gate.is_open else 0, EAR_STEPS),
-            caption=face.caption(text and {"idle": text, "speaking": conversation.heard}.get(state, "")),
+            caption=face.caption(conversation.heard if reply and state == "speaking" else reply),
         )

@@ -47,8 +47,7 @@ async def with_page(
         listener = stack.enter_context(_listener(settings.web.port, events))
         # OBS keeps its address, so the overlay's token lasts. The page's, which can approve, ends with this run.
         access = Access(listener.getsockname()[1], {"page": new_token(), "overlay": stored_token("overlay-token")})
-        spoken, board = language(settings.language), Board()
-        desk = Desk(shared.guard, shared.memory, spoken)
+        board, desk = Board(), Desk(shared.guard, shared.memory, language(settings.language))
         stack.callback(desk.close)
         # Its own threads, so that a long plan cannot take the ones that the voice needs.
         threads = stack.enter_context(ThreadPoolExecutor(THREADS, "page"))
@@ -61,7 +60,7 @@ async def with_page(
         if settings.web.vtube_studio:
             work.append(vtube.drive(str(settings.web.vtube_studio), settings.web.expressions, board, events.notify))
         await stack.enter_async_context(beside(*work))
-        site = await asyncio.to_thread(build_site, access, board, controls, spoken)
+        site = await asyncio.to_thread(build_site, access, board, controls, settings.language)
         await stack.enter_async_context(_serving(site, listener))
         events.publish(WebReady(access.link("page"), access.link("overlay")))
         yield talk

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
 from sayso.core.errors import SaysoError
-from sayso.core.language import Language
+from sayso.core.language import in_users_script, language
 from sayso.web.access import Access, Role, guarded
 from sayso.web.board import Board
 from sayso.web.controls import Controls
@@ -23,9 +23,11 @@ STATIC = Path(__file__).parent / "static"
 TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def build_site(access: Access, board: Board, controls: Controls, spoken: Language) -> ASGIApp:
+def build_site(access: Access, board: Board, controls: Controls, tag: str) -> ASGIApp:
+    spoken = language(tag)
+    labels = {key: in_users_script(text, tag) for key, text in spoken.data["page"].items() if isinstance(text, str)}
     assets = {path.name: (path.read_bytes(), TYPES[path.suffix]) for path in STATIC.iterdir() if path.suffix in TYPES}
-    documents = {role: _document(role, token, spoken) for role, token in access.tokens.items()}
+    documents = {role: _document(role, token, spoken.locale, labels) for role, token in access.tokens.items()}
 
     async def document(request: Request) -> Response:
         return HTMLResponse(documents[request.scope["role"]])
@@ -51,12 +53,11 @@ def build_site(access: Access, board: Board, controls: Controls, spoken: Languag
         Route("/{token}/{name}", asset),
         WebSocketRoute("/socket", visit),
     ]
-    return guarded(Router(routes, redirect_slashes=False), access, spoken.data["page"]["refused"])
+    return guarded(Router(routes, redirect_slashes=False), access, labels["refused"])
 
 
-def _document(role: Role, token: str, spoken: Language) -> str:
-    labels = {key: label for key, label in spoken.data["page"].items() if isinstance(label, str)}
-    values = labels | {"assets": f"/{token}", "locale": spoken.locale.replace("_", "-"), "labels": json.dumps(labels)}
+def _document(role: Role, token: str, locale: str, labels: dict[str, str]) -> str:
+    values = labels | {"assets": f"/{token}", "locale": locale.replace("_", "-"), "labels": json.dumps(labels)}
     return Template((STATIC / f"{role}.html").read_text(encoding="utf-8")).substitute(
         {key: html.escape(value) for key, value in values.items()},
         avatar=(STATIC / "avatar.svg").read_text(encoding="utf-8"),

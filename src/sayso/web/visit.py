@@ -33,8 +33,7 @@ class Visit:
         await self._socket.accept()
         with self._board.viewing():
             if self._controls:
-                with suppress(SaysoError):
-                    await self._controls.look()  # so that what was forgotten a moment ago is not shown
+                await self._controls.look()  # so that what was forgotten a moment ago is not shown
             async with beside(self._send_news()):
                 await self._take_requests()
         if self._controls and self._holding_key:

@@ -11,8 +11,8 @@ export function runs(link) {
       make(
         "div",
         {},
-        make("p", { dir: "auto" }, run.title || "…"),
-        make("div.about", {}, when(new Date(run.started * 1000)), make("span", {}, run.face), make("code", {}, run.id)),
+        make("p", { dir: "auto" }, run.latest || run.title),
+        make("div.about", {}, make("b", {}, run.title), when(new Date(run.started * 1000)), make("code", {}, run.id)),
       ),
       run.undoable && action("button", label("undo"), () => link.ask("undo", { run: run.id })),
       make(`span.status.${status}`, {}, label(`run_${status}`) ?? run.status),
