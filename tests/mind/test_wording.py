@@ -15,7 +15,7 @@ def test_tidying_from_question_to_undo(call, guard, root):
     assert word_outcome(call("organize_files", path=root), EN) == "There's nothing to change."
     fill(root, ["a.pdf", "b.pdf"])
     waiting = call("organize_files", NOBODY, path=root)
-    assert word_outcome(waiting, EN) == "For Downloads, I would move 2 files and make 1 folder. Shall I go ahead?"
+    assert word_outcome(waiting, EN) == f"For Downloads, I would move 2 files and make 1 folder. {EN.say('ask_yes')}"
     assert "переместить 2 файла и создать одну папку" in word_outcome(waiting, RU)
     assert word_outcome(guard.settle(waiting, True, YES), EN).startswith("Done.")
     assert word_undone(guard.undo(), EN).startswith("Undone.")
@@ -23,7 +23,7 @@ def test_tidying_from_question_to_undo(call, guard, root):
 
 def test_what_cannot_be_undone_is_read_back():
     waiting = Waiting("run", "run_shell", 1, Plan("Run `make {all}`.", action={}))
-    assert word_outcome(waiting, EN) == "Run `make {all}`. This can't be undone. Say confirm to go ahead."
+    assert word_outcome(waiting, EN) == "Run `make {all}`. Say confirm if you want that, since it can't be undone."
 
 
 def test_a_refusal_gives_its_reason(call, tmp_path):
