@@ -135,6 +135,8 @@ class Conversation:
 
     def _step(self, heard: floor.Input) -> None:
         before = self.state
+        if isinstance(before, floor.Overlapping) and self._reply and self._reply.turn.acted:
+            before = floor.Overlapping(before.asked, too_soon=False)  # it acted while the user was speaking
         self.state, effects = floor.step(before, heard)
         for effect in effects:
             self._carry_out(effect)
