@@ -3,15 +3,16 @@
 import asyncio
 import functools
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sayso.app.guard import open_guard
 from sayso.app.memory import open_memory
+from sayso.app.persona import system_prompt
 from sayso.app.router import router
 from sayso.config import Settings
-from sayso.core.language import language
+from sayso.core.language import in_users_script, language
 from sayso.core.tasks import beside
 from sayso.engines.chat.protocol import Chat
 from sayso.guard import Guard, Waiting
@@ -70,7 +71,7 @@ async def open_mind(settings: Settings, notify: Notify, shared: Shared | None = 
         mind = await stack.enter_async_context(aclosing(_assistant(settings, notify, shared, routing, work, approvals)))
         await mind.warm_up()
         stack.enter_context(shared.memory.indexing())
-        timers = Timers(stack.enter_context(closing(database.connect())))
+        timers = Timers(database.connect())
         async with beside(ring(timers, language(settings.language), mind.announcements.put_nowait)):
             yield mind
 
@@ -91,7 +92,7 @@ async def ask(
             turn.confirmed.set()
             answer = "".join([piece async for piece in mind.answer(turn)]).strip()
             mind.replied(turn, answer, whole=True)
-            return answer, turn
+            return in_users_script(answer, settings.language), turn
 
 
 def _assistant(
@@ -101,11 +102,10 @@ def _assistant(
     routing: Router,
     work: Work,
     approvals: Approvals,
-    patient: bool = False,
+    one_turn: bool = False,
 ) -> Assistant:
-    persona = settings.persona.prompt or language(settings.language).say("system_prompt")
-    dialogue = Dialogue(persona, shared.memory, shared.chat, notify)
-    return Assistant(routing, dialogue, work, approvals, notify, [SERVER_TOOLS] if settings.servers else [], patient)
+    dialogue = Dialogue(system_prompt(settings), shared.memory, shared.chat, notify)
+    return Assistant(routing, dialogue, work, approvals, notify, [SERVER_TOOLS] if settings.servers else [], one_turn)
 
 
 def _prepared_router(settings: Settings, shared: Shared) -> Router:

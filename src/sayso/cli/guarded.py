@@ -37,6 +37,14 @@ def ask(waiting: Waiting) -> bool:
     return click.confirm("Go ahead?", err=True)
 
 
+def ask_on_event_loop(waiting: Waiting) -> bool:
+    cancel = signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would not end the prompt
+    try:
+        return ask(waiting)
+    finally:
+        signal.signal(signal.SIGINT, cancel)
+
+
 def preview(waiting: Waiting, limit: int | None = LISTED_STEPS) -> str:
     plan = waiting.plan
     lines = ["  " + line.replace("\n", "\\n") for line in plan.lines(limit)]

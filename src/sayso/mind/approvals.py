@@ -63,4 +63,4 @@ class Approvals:
 
     def _settled_elsewhere(self, waiting: Waiting) -> bool:
         # The goal loop also asks about queries, which are not stored and have no id.
-        return bool(waiting.id) and all(each.id != waiting.id for each in self._guard.waiting(waiting.run))
+        return bool(waiting.id) and waiting.id not in self._guard.waiting_runs()

@@ -1,14 +1,14 @@
 """Sayso's own mind. `answer` is the flow: an open question first, then wherever the router sends the turn."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Coroutine, Sequence
 from contextlib import aclosing
 from functools import partial
 from typing import Any
 
-from sayso.core.errors import SaysoError
+from sayso.core.errors import BadUsage, SaysoError
 from sayso.core.language import Language, language
-from sayso.engines.chat.protocol import ChatFailed, Text, Traits
+from sayso.engines.chat.protocol import ChatFailed, Traits
 from sayso.mind.approvals import Approvals, Asking
 from sayso.mind.dialogue import Dialogue
 from sayso.mind.errand import Errand
@@ -24,6 +24,7 @@ INSTANT_S = 1.0
 # These change nothing, so "what's the weather... in Paris" can still be joined and answered afresh.
 LOOKUPS = ("get_time", "weather")
 
+Pieces = AsyncGenerator[str, None]
 Job = Callable[[Errand], Coroutine[Any, Any, None]]
 
 
@@ -36,13 +37,13 @@ class Assistant:
         approvals: Approvals,
         notify: Callable[[str], None],
         unrouted: Sequence[str] = (),
-        patient: bool = False,
+        one_turn: bool = False,
     ) -> None:
-        """`unrouted` are tools that the router does not know. A `patient` reply waits for its errand to end."""
+        """`unrouted` are tools that the router does not know. If `one_turn` is all, its reply waits for the tools."""
         self.announcements = asyncio.Queue[Announcement]()
         self.costly_guesses = False
         self._router, self._dialogue, self._work, self._approvals = router, dialogue, work, approvals
-        self._notify, self._unrouted, self._patient = notify, tuple(unrouted), patient
+        self._notify, self._unrouted, self._one_turn = notify, tuple(unrouted), one_turn
         self._errands: dict[Errand, asyncio.Task[None]] = {}
         self._last_replied: Turn | None = None
         self._last_said: Announcement | None = None
@@ -60,8 +61,8 @@ class Assistant:
     def expect_turn(self) -> None:
         self._dialogue.expect_turn()
 
-    async def answer(self, turn: Turn) -> AsyncIterator[str]:
-        async with aclosing(await self._reply(turn)) as pieces:  # type: ignore[type-var]
+    async def answer(self, turn: Turn) -> Pieces:
+        async with aclosing(await self._reply(turn)) as pieces:
             async for piece in pieces:
                 yield piece
 
@@ -92,7 +93,7 @@ class Assistant:
         await asyncio.gather(*tasks, return_exceptions=True)
         await self._dialogue.aclose()
 
-    async def _reply(self, turn: Turn) -> AsyncIterator[str]:
+    async def _reply(self, turn: Turn) -> Pieces:
         if (asking := self._approvals.open) and asking.question.may_take(turn.text):
             await turn.confirmed.wait()
             if asking is self._approvals.open and (verdict := asking.question.judge(turn)) != "other":
@@ -105,7 +106,7 @@ class Assistant:
             case Instant("status") if not self.working:  # "how's it going?" is small talk too
                 return self._chat(turn, spoken, memories)
             case Instant("undo"):
-                return self._errand(turn, spoken, partial(self._undo))
+                return self._errand(turn, spoken, self._undo)
             case Instant(control) if control in CONTROLS:
                 return self._control(turn, spoken, control)
             case Instant(tool, arguments):
@@ -127,20 +128,18 @@ class Assistant:
             decision = Unsure(tools, decision.language)
         return decision, self._dialogue.memories(turn.text, in_window, with_tools=bool(tools))
 
-    async def _chat(self, turn: Turn, spoken: Language, memories: str) -> AsyncIterator[str]:
-        chat = await self._dialogue.chat()
+    async def _chat(self, turn: Turn, spoken: Language, memories: str) -> Pieces:
         try:
-            async with aclosing(chat.stream(self._dialogue.prompt(turn.text, memories))) as pieces:
+            async with aclosing(self._dialogue.reply(turn.text, memories)) as pieces:
                 async for piece in pieces:
-                    if isinstance(piece, Text):
-                        yield piece.text
+                    yield piece
         except ChatFailed as error:
             await turn.confirmed.wait()
             turn.exit_status = error.exit_status
             self._notify(str(error))
             yield "\n" + spoken.say(error.kind)
 
-    async def _control(self, turn: Turn, spoken: Language, control: str) -> AsyncIterator[str]:
+    async def _control(self, turn: Turn, spoken: Language, control: str) -> Pieces:
         await turn.confirmed.wait()
         turn.acted, turn.kept = True, False
         match control:
@@ -157,20 +156,22 @@ class Assistant:
                 yield spoken.say("still_working")
             case "stop" | "cancel" if errands := self._under_way():
                 for errand in errands:
-                    self._errands[errand].cancel()
+                    self._call_off(errand)
                 yield spoken.say("cancelled")
             case "stop" | "cancel":
                 yield spoken.say("okay" if control == "stop" else "nothing_running")
+            case _ if self._one_turn:
+                raise BadUsage("Private mode lasts for one conversation. To have it always, set memory.private.")
             case _:
                 await self._dialogue.keep_private(control == "private_on")
                 yield spoken.say(control)
 
-    async def _ask_again(self, asking: Asking, turn: Turn) -> AsyncIterator[str]:
+    async def _ask_again(self, asking: Asking, turn: Turn) -> Pieces:
         asking.question.put(turn)
         turn.tools, turn.kept = asking.errand.request.tools, False
         yield asking.question.text
 
-    async def _settle(self, asking: Asking, turn: Turn, verdict: str) -> AsyncIterator[str]:
+    async def _settle(self, asking: Asking, turn: Turn, verdict: str) -> Pieces:
         asking.answer.set_result(verdict == "yes")
         asyncio.get_running_loop().call_soon(
             asking.errand.acknowledge_after, QUICK_S if verdict == "yes" else INSTANT_S
@@ -178,7 +179,7 @@ class Assistant:
         async for piece in asking.errand.reply_to(turn):
             yield piece
 
-    async def _errand(self, turn: Turn, spoken: Language, job: Job) -> AsyncIterator[str]:
+    async def _errand(self, turn: Turn, spoken: Language, job: Job) -> Pieces:
         errand = Errand(turn, spoken, self.announcements)
         task = self._errands[errand] = asyncio.create_task(self._run(errand, job))
         task.add_done_callback(lambda _: self._errands.pop(errand))
@@ -188,7 +189,7 @@ class Assistant:
         except asyncio.CancelledError:
             was_cut = self._last_replied is turn and bool(turn.tools)
             if not (turn.acted or was_cut):
-                task.cancel()
+                self._call_off(errand)
             raise
 
     async def _run(self, errand: Errand, job: Job) -> None:
@@ -207,7 +208,7 @@ class Assistant:
         turn.acted = tool not in LOOKUPS
         turn.kept = tool != "forget" and not self._dialogue.private
         self._approvals.move_on()
-        if not self._patient:
+        if not self._one_turn:
             errand.acknowledge_after(patience_s)
         if turn.acted:
             await self._dialogue.stored()  # "forget that" must find the turn before it
@@ -233,11 +234,12 @@ class Assistant:
         await self._work.pursue(errand, goal, partial(self._begin, errand, None, 0))
 
     def _under_way(self) -> list[Errand]:
-        return [
-            errand
-            for errand, task in self._errands.items()
-            if errand.request.confirmed.is_set() and not task.cancelling()
-        ]
+        return [errand for errand in self._errands if errand.request.confirmed.is_set() and not errand.called_off]
+
+    def _call_off(self, errand: Errand) -> None:
+        errand.called_off = True
+        if task := self._errands.get(errand):
+            task.cancel()
 
 
 def _costly(traits: Traits) -> bool:

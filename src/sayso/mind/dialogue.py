@@ -1,7 +1,8 @@
 """What has been said: the prompt that a model is shown, and what goes into long-term memory."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+import re
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection
 from contextlib import aclosing, suppress
 
 from sayso.core.errors import SaysoError
@@ -15,6 +16,7 @@ from sayso.mind.turn import Turn
 IDLE_S = 30
 SUMMARY_TOKENS = 256
 SEARCHED = 20
+_MARKS = re.compile(f" {re.escape(DATA_RULE)}|</?data>")
 
 
 class Dialogue:
@@ -35,12 +37,19 @@ class Dialogue:
     def context(self) -> list[Message]:
         return [self._system, *self.history.messages()]
 
-    def prompt(self, said: str, memories: str) -> list[Message]:
-        """Memories come last, so that all before them stays in the model's cache."""
+    async def reply(self, said: str, memories: str) -> AsyncGenerator[str, None]:
+        """Plain chat. Memories come last, so that all before them stays in the model's cache."""
+        chat, silent = await self.chat(), True
         context, content = self.context(), f"{memories}\n{said}".strip()
         if context[-1]["role"] == "user":  # its reply was never heard, and roles must alternate
             content = f"{context.pop()['content']}\n{content}"
-        return [*context, {"role": "user", "content": content}]
+        async with aclosing(chat.stream(_fitted(chat, [*context, {"role": "user", "content": content}]))) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, Text):
+                    silent = False
+                    yield piece.text
+        if silent:
+            raise ChatFailed("model_failed", f"{chat.name} gave an empty answer.")
 
     def memories(self, said: str, in_window: Collection[str], with_tools: bool) -> str:
         """Takes milliseconds, so call it from a thread.
@@ -65,8 +74,8 @@ class Dialogue:
             return
         if turn.text or self.history.messages():  # some models refuse a history that they seem to have opened
             self.history.add("user", turn.text)
-            if turn.result and (turn.untrusted or not whole):
-                self.history.add_data(", ".join(turn.tools), turn.result)
+            if turn.untrusted or (turn.result and not whole):
+                self.history.add_data(", ".join(turn.tools), turn.result or heard)
             self.history.add("assistant", heard)
         if turn.kept and not self.private:
             self._storing = asyncio.create_task(self._store(self._storing, turn, heard))
@@ -103,7 +112,8 @@ class Dialogue:
             self._notify(f"That turn was not stored. {error}")
 
     async def _warm(self) -> None:
-        await (await self.chat()).warm(self.context())
+        chat = await self.chat()
+        await chat.warm(_fitted(chat, self.context()))
 
     async def _fold(self) -> None:
         await asyncio.sleep(IDLE_S)
@@ -115,3 +125,10 @@ class Dialogue:
         stream = (await self.chat()).stream([{"role": "user", "content": request}], max_tokens=SUMMARY_TOKENS)
         async with aclosing(stream) as pieces:
             return "".join([piece.text async for piece in pieces if isinstance(piece, Text)])
+
+
+def _fitted(chat: Chat, messages: list[Message]) -> list[Message]:
+    """A small model copies the marks around data into its answers. In chat it has no tools for data to misuse."""
+    if not chat.traits.small:
+        return messages
+    return [{**message, "content": _MARKS.sub("", message["content"])} for message in messages]

@@ -16,7 +16,7 @@ class Errand:
     def __init__(self, turn: Turn, spoken: Language, announcements: asyncio.Queue[Announcement]) -> None:
         self.request = self.turn = turn
         self.spoken = spoken
-        self.untrusted = False
+        self.untrusted = self.called_off = False
         self._announcements = announcements
         self._reply: asyncio.Queue[str | None] | None = None
         self._said = False

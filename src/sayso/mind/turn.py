@@ -23,6 +23,8 @@ class Turn:
     language: str
     spoken_at: float | None = None
     """When the user began to say it, on the monotonic clock. None if it was typed. Known once it is confirmed."""
+    audio_path: str | None = field(default=None, kw_only=True)
+    """Its recording, if those are kept. Known once it is confirmed."""
     confirmed: Confirmation = field(default_factory=Confirmation)
     """Until it is set, the turn is a guess, and answering it must have no side effect."""
     tools: list[str] = field(default_factory=list)
@@ -45,6 +47,8 @@ class Announcement:
 
     text: str
     turn: Turn
+    pieces: AsyncIterator[str] | None = None
+    """In place of `text`, for words that are still coming."""
 
     def withdraw(self) -> None:
         """If its moment has not come yet, nothing will be said."""

@@ -132,10 +132,10 @@ class Work:
             return await _in_thread(run, cancel)
 
     def _undo_latest(self) -> Undone | None:
-        for run in sorted(self._guard.audit.runs(RECENT_RUNS), key=lambda run: -run["started"]):
+        for run in self._guard.audit.runs(RECENT_RUNS):
             if run["started"] < time.time() - RECENT_S or (run["title"] in NO_UNDO and run["status"] == "done"):
                 break
-            if self._guard.changes(run["id"]):
+            if self._guard.can_undo(run["id"]):
                 return self._guard.undo(run["id"])
         return None
 

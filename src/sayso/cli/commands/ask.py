@@ -13,7 +13,6 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     if not (text := " ".join(words).strip()):
         raise click.UsageError("TEXT is empty.")
 
-    import signal
     import sys
 
     from sayso.app.mind import ask
@@ -25,11 +24,10 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
 
     def approve(waiting: Waiting) -> bool | None:
         if sys.stdin.isatty() and not as_json:
-            cancel = signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would not end the prompt
             try:
-                return guarded.ask(waiting)
-            finally:
-                signal.signal(signal.SIGINT, cancel)
+                return guarded.ask_on_event_loop(waiting)
+            except click.Abort:
+                return False
         if waiting.id:
             left.append(waiting)
         return None
