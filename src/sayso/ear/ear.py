@@ -164,6 +164,8 @@ class Ear:
             self._tell(Guess(transcript.text, transcript.language, firm=False))
 
     async def _judge(self, recording: Recording) -> None:
+        if self._recognising:  # the lull's guess is on the reply's path, so it gets the cores first
+            await asyncio.wait([self._recognising])
         sounds_finished, transcript = await asyncio.gather(self._sounds_finished(recording), self._words(recording))
         wait_s = 0.0
         if transcript and transcript.text:
@@ -179,8 +181,6 @@ class Ear:
 
     async def _words(self, recording: Recording) -> Transcript | None:
         """The words up to this pause. The last lull's will do, unless there has been sound since."""
-        if self._recognising:
-            await asyncio.wait([self._recognising])
         unrecognised = recording.blocks[recording.recognised_blocks :]
         if not recording.transcript or any(
             loudness(block) > self._segmenter.peak * INAUDIBLE for block in unrecognised

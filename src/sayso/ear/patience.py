@@ -11,6 +11,9 @@ from sayso.engines.recogniser import Transcript
 LONGEST_WAIT_S = 1.8
 SOUND_ALONE_S, WORDS_ALONE_S, BOTH_S = 0.2, 0.8, 0.6
 WITHOUT_TURN_MODEL = 0.25
+# "Why," or "My father" sounds finished, but more often opens a sentence.
+OPENER_LETTERS, OPENER_S = 10, 0.35
+ANSWERS = ("yes", "no", "confirm", "stop", "backchannel")
 # Fewer letters than this say nothing about pace.
 FEWEST_LETTERS = 6
 SLOW_LETTERS_PER_S = 11
@@ -28,6 +31,8 @@ def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: 
     )
     # A Chinese character takes about as long to say as three letters.
     letters = sum(3 if letter >= "\u2e80" else 1 for letter in transcript.text if letter.isalnum())
+    if letters <= OPENER_LETTERS and not any(language.means(each, transcript.text) for each in ANSWERS):
+        wait = max(wait, OPENER_S)
     slowness = max(1, SLOW_LETTERS_PER_S * spoken_s / max(letters, FEWEST_LETTERS))
     return min(LONGEST_WAIT_S, wait * slowness**2.5)
 

@@ -11,6 +11,8 @@ from sayso.core.errors import SaysoError
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 # Models of this size stop gaining from threads at about four.
 THREADS = min(4, os.cpu_count() or 1)
+# For a model of many small steps, where handing work between threads costs about what it saves.
+FEW_THREADS = max(1, THREADS // 2)
 
 Session: TypeAlias = onnxruntime.InferenceSession
 # Setting `terminate` on one of these ends every run that was given it, with an error.
@@ -25,8 +27,8 @@ def open_session(model: Path, threads: int = THREADS, gpu: bool = False) -> Sess
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
-    # Idle threads that spin take the cores from whichever model runs next.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # A thread that spins while it waits takes the core from the one that it waits for, or from the sound.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     try:
         return Session(model, options, providers=[CUDA, CPU] if gpu else [CPU])
     except Exception as error:  # its errors share no narrower base

@@ -16,7 +16,7 @@ from piper import PiperConfig, PiperVoice
 from sayso.core.clock import SPEAKER_RATE, Samples
 from sayso.core.errors import SaysoError
 from sayso.engines import hub
-from sayso.engines.runtime import open_session
+from sayso.engines.runtime import FEW_THREADS, open_session
 from sayso.engines.voices.protocol import Phrase
 
 FORMAT = 1
@@ -32,7 +32,8 @@ class Piper:
 
     def __init__(self, model: Path, config: Path, speed: float = 1) -> None:
         folder = hub.converted(f"{model.stem}-{model.stat().st_mtime:.0f}-{FORMAT}", partial(_split, model))
-        self._planner, self._vocoder = open_session(folder / "planner.onnx"), open_session(folder / "vocoder.onnx")
+        self._planner = open_session(folder / "planner.onnx", FEW_THREADS)
+        self._vocoder = open_session(folder / "vocoder.onnx")
         try:
             described = json.loads(config.read_bytes())
             self._config = PiperConfig.from_dict(described)

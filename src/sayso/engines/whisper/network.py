@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso.core.clock import Samples
-from sayso.engines.runtime import Cancel, open_session
+from sayso.engines.runtime import FEW_THREADS, THREADS, Cancel, open_session
 from sayso.engines.whisper.features import HOP, log_mel
 
 FRAME = 2 * HOP
@@ -58,7 +58,7 @@ class Network:
         self._shape = json.loads((folder / "config.json").read_bytes())
         self._padding = ENGLISH if self._shape["vocab_size"] == ENGLISH_TOKENS else MULTILINGUAL
         self._encoder = open_session(folder / "encoder.onnx", gpu=gpu)
-        self._decoder = open_session(folder / "decoder.onnx", gpu=gpu)
+        self._decoder = open_session(folder / "decoder.onnx", FEW_THREADS if self._shape["d_model"] <= 512 else THREADS, gpu=gpu)
         self._heard = [output.name for output in self._encoder.get_outputs()[1:]]
         heads = self._shape["decoder_attention_heads"]
         empty = np.zeros((1, heads, 0, self._shape["d_model"] // heads), np.float32)
