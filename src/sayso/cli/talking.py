@@ -2,30 +2,57 @@
 
 import asyncio
 import sys
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
-from sayso.app.mind import open_mind, open_shared
+from sayso.app.mind import Shared, open_mind, open_shared
 from sayso.app.talk import Talk, open_talk
 from sayso.audio.devices import devices
 from sayso.audio.sound import FileSound
+from sayso.bridges.relay import Relay
 from sayso.cli import keyboard
 from sayso.cli.transcript import Transcript
 from sayso.config import Settings
 from sayso.core.events import Events
 from sayso.core.tasks import beside
+from sayso.mind.turn import Mind
 
 
-async def talk(settings: Settings, files: tuple[Path, Path] | None, web: bool, as_json: bool) -> None:
+@dataclass(frozen=True)
+class Partner:
+    """Who gets the user's words. By default it is Sayso's own mind."""
+
+    agent: str | None
+    with_audio_path: bool
+    ear_only: bool
+
+
+async def talk(settings: Settings, partner: Partner, files: tuple[Path, Path] | None, web: bool, as_json: bool) -> None:
     events, transcript = Events(), Transcript(as_json)
     with events.watch() as queue:
         async with beside(transcript.follow(queue)), open_shared(settings, events.notify) as shared:
-            opening = open_talk(settings, events, open_mind(settings, events.notify, shared), files)
+            mind = _open_partner(partner, settings, events.notify, shared)
+            opening = open_talk(settings, events, mind, files, defer_voice=partner.ear_only)
             if web:
                 from sayso.web.serving import with_page
 
                 opening = with_page(opening, settings, events, shared)
             async with opening as talk:
                 await _until_the_end(talk, transcript, web, as_json)
+
+
+def _open_partner(
+    partner: Partner, settings: Settings, notify: Callable[[str], None], shared: Shared
+) -> AbstractAsyncContextManager[Mind]:
+    if partner.ear_only:
+        return nullcontext(Relay(settings.language))
+    if partner.agent is not None:
+        from sayso.bridges.choosing import open_agent
+
+        return open_agent(partner.agent, settings, notify, partner.with_audio_path)
+    return open_mind(settings, notify, shared)
 
 
 async def _until_the_end(talk: Talk, transcript: Transcript, web: bool, as_json: bool) -> None:

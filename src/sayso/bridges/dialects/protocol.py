@@ -1,0 +1,89 @@
+"""What an agent can be told, and what it can report."""
+
+import difflib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Protocol
+
+from sayso.bridges.wire import Message, Wire
+
+
+@dataclass(frozen=True)
+class Action:
+    kind: Literal["run", "edit", "use"]
+    subject: str
+    """The command, the paths (one to a line), or the tool's name."""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{'$' if self.kind == 'run' else self.kind} {self.subject}\n{self.detail}".rstrip()
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+
+
+@dataclass(frozen=True)
+class PassageOver:
+    pass
+
+
+@dataclass(frozen=True)
+class Aside:
+    """To be shown, not spoken: a tool at work, a retry."""
+
+    about: Action | str
+
+
+@dataclass(frozen=True)
+class Request:
+    """For permission. The agent waits until `answer` is called."""
+
+    id: object
+    action: Action
+    answer: Callable[[bool], None]
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    request_id: object
+
+
+@dataclass(frozen=True)
+class TurnOver:
+    error: str = ""
+
+
+Report = Prose | PassageOver | Aside | Request | Withdrawn | TurnOver
+
+
+class Dialect(Protocol):
+    arguments: ClassVar[tuple[str, ...]]
+
+    def __init__(self, wire: Wire) -> None: ...
+
+    async def greet(self) -> None:
+        """Returns when the agent is ready for its first turn."""
+
+    def prompt(self, text: str) -> None:
+        """Begins a turn, which always ends in a `TurnOver`."""
+
+    def cancel(self) -> None: ...
+
+    def read(self, message: Message) -> Report | None: ...
+
+
+def action_of(tool: str, arguments: Mapping[str, Any]) -> Action:
+    """Agents name their shell and file tools much alike. Any other is shown with all its arguments."""
+    path = next((arguments[key] for key in ("file_path", "filePath", "filepath", "path") if key in arguments), None)
+    match tool.lower(), arguments:
+        case "bash" | "powershell" | "execute", {"command": str(command)}:
+            return Action("run", command, "(outside its sandbox)" if arguments.get("dangerouslyDisableSandbox") else "")
+        case "edit", {"old_string": str(old), "new_string": str(new)} if path:
+            lines = difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="")
+            return Action("edit", str(path), "\n".join(list(lines)[2:]))
+        case "edit" | "write", {"diff": str(text)} | {"content": str(text)} if path:
+            return Action("edit", str(path), text)
+    return Action("use", tool, json.dumps(arguments, ensure_ascii=False) if arguments else "")
