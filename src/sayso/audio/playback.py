@@ -67,6 +67,8 @@ class Speaker:
         self.connected = False
         self.recent: deque[Samples] = deque(maxlen=300)
         """The last three seconds that were played."""
+        self.chimes = Playback()
+        self.chimes.paused = False
         self._playbacks: tuple[Playback, ...] = ()
 
     @property
@@ -83,4 +85,9 @@ class Speaker:
         for playback in self._playbacks:
             playback.add_to(block)
         self.recent.append(block)
+        return block
+
+    def with_chimes(self, block: Samples) -> Samples:
+        """They are kept from the echo canceller, which would swallow the word that the user says just then."""
+        self.chimes.add_to(block := block.copy())
         return block

@@ -76,7 +76,7 @@ class DeviceSound:
         def next_block(count: int) -> Samples:
             self._output.alive = True
             self._echo.played(block := self.speaker.next_block(count))
-            return block
+            return self.speaker.with_chimes(block)
 
         stream = devices.play(device, next_block)
         self.speaker.connected = True
@@ -110,6 +110,6 @@ class FileSound:
                     block = np.zeros(BLOCK, np.float32)
                     self.exhausted.set()
                 listener.hear(echo.clean(block, SILENCE), devices.DEFAULT_DEVICE)
-                self._target.write(self.speaker.next_block(len(SILENCE)))
+                self._target.write(self.speaker.with_chimes(self.speaker.next_block(len(SILENCE))))
                 due += BLOCK / RATE
                 await asyncio.sleep(due - loop.time())
