@@ -53,25 +53,30 @@ class Desktop:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        """As the one Sayso of this home, which the others ask."""
+        async with serving(self._answer), self.watching():
+            yield
+
+    @contextlib.asynccontextmanager
+    async def watching(self) -> AsyncIterator[None]:
         """On entry the holds are known, so the microphone need not open even for a moment in a call."""
-        async with serving(self._answer):
-            self._hold_mute(mute.is_muted())
-            tasks = [asyncio.create_task(watch.run(self._on_notice)) for watch in self._watches.values()]
-            try:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(FIRST_LOOK_S):
-                        # Not the key, which holds nothing and may be waiting on the desktop's dialog.
-                        for name in self._watches.keys() - {"key"}:
-                            await self._watches[name].tried.wait()
-                yield
-            finally:
-                self._recording.stop()
-                for task in tasks:
-                    task.cancel()
-                await asyncio.wait(tasks)
+        self.hold_mute(mute.is_muted())
+        tasks = [asyncio.create_task(watch.run(self._on_notice)) for watch in self._watches.values()]
+        try:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(FIRST_LOOK_S):
+                    # Not the key, which holds nothing and may be waiting on the desktop's dialog.
+                    for name in self._watches.keys() - {"key"}:
+                        await self._watches[name].tried.wait()
+            yield
+        finally:
+            self._recording.stop()
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
 
     def mute(self, muted: bool) -> None:
-        self._hold_mute(muted)
+        self.hold_mute(muted)
         mute.store(muted)
 
     def status(self) -> dict[str, object]:
@@ -84,7 +89,7 @@ class Desktop:
             "watching": {name: watch.working for name, watch in self._watches.items()},
         }
 
-    def _hold_mute(self, muted: bool) -> None:
+    def hold_mute(self, muted: bool) -> None:
         self.holds.replace("mute", {"mute": "mute"} if muted else {})
 
     def _saw_lock(self, locked: bool) -> None:

@@ -4,31 +4,45 @@ import asyncio
 from pathlib import Path
 
 from sayso.app import models
+from sayso.app.own_devices import unless_held
 from sayso.audio import devices, files
 from sayso.audio.playback import Speaker
 from sayso.config import Settings
 from sayso.core.clock import SPEAKER_RATE
 from sayso.core.errors import BadUsage
-from sayso.core.language import language
+from sayso.core.language import language_of
 from sayso.core.tasks import beside
+from sayso.ear.holds import Hold
+from sayso.engines.voices.protocol import Voice
 from sayso.mouth.speakable import speakable
 from sayso.mouth.speech import Speech
 
 # What the sound server still holds when the last sample has been handed to it.
 DRAIN_S = 0.2
+SILENCING = ("call", "meeting")
 
 
-async def say(settings: Settings, text: str) -> None:
+def not_speaking(hold: Hold) -> str:
+    return f"Not speaking, because of {hold}."
+
+
+def check_speakable(text: str) -> None:
+    if not speakable(text):
+        raise BadUsage("There is no word in that text to speak.")
+
+
+async def say(settings: Settings, text: str, voice: Voice | None = None) -> None:
     speaker = Speaker()
-    speech = _speech(settings, text, speaker)
-    with devices.play(devices.choose("speaker", settings.audio.speaker), speaker.next_block):
-        await speech.run()
-        await asyncio.sleep(DRAIN_S)
+    speech = _speech(settings, text, speaker, voice)
+    async with unless_held(settings, SILENCING, not_speaking):
+        with devices.play(devices.choose("speaker", settings.audio.speaker), speaker.next_block):
+            await speech.run()
+            await asyncio.sleep(DRAIN_S)
 
 
-async def say_to_file(settings: Settings, text: str, path: Path) -> None:
+async def say_to_file(settings: Settings, text: str, path: Path, voice: Voice | None = None) -> None:
     speaker = Speaker()
-    speech = _speech(settings, text, speaker)
+    speech = _speech(settings, text, speaker, voice)
 
     async def write() -> None:
         while True:
@@ -40,10 +54,9 @@ async def say_to_file(settings: Settings, text: str, path: Path) -> None:
             await speech.run()
 
 
-def _speech(settings: Settings, text: str, speaker: Speaker) -> Speech:
-    if not speakable(text):
-        raise BadUsage("There is no word in that text to speak.")
-    speech = Speech(models.voice(settings), language(settings.language), speaker)
+def _speech(settings: Settings, text: str, speaker: Speaker, voice: Voice | None) -> Speech:
+    check_speakable(text)
+    speech = Speech(voice or models.voice(settings, must_speak=True), language_of(text, settings.language), speaker)
     speech.add(text)
     speech.end()
     speech.playback.paused, speaker.connected = False, True

@@ -3,26 +3,35 @@
 import asyncio
 import gc
 import sys
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from sayso.app import models
 from sayso.app.desktop import Desktop
+from sayso.app.requests import Requests
+from sayso.app.say import SILENCING
+from sayso.app.wake import wake_word
+from sayso.audio.playback import Speaker
 from sayso.audio.sound import DeviceSound, FileSound, Sound
 from sayso.config import Settings
+from sayso.conversation import floor
 from sayso.conversation.conversation import Conversation
 from sayso.core import folders
-from sayso.core.errors import BadUsage
-from sayso.core.events import Events, Held
+from sayso.core.events import Awake, Events, Held
 from sayso.core.language import language
 from sayso.core.tasks import beside
+from sayso.desktop.control_server import Answer
 from sayso.desktop.keys import KeyEvent
 from sayso.ear.ear import Ear
 from sayso.ear.gate import Gate
 from sayso.ear.holds import Hold
+from sayso.ear.wake.attention import Attention
+from sayso.ear.wake.takes import NoWakeWord
+from sayso.engines.voices.deferred import Deferred
 from sayso.mind.turn import Mind
+from sayso.mouth import earcons
 from sayso.mouth.speech import Speech
 
 # The audio threads need the interpreter every 10 ms, and by default wait up to 5 ms for it each time.
@@ -34,11 +43,12 @@ SETTLE_S = 0.1
 class Talk:
     """A running conversation, as its faces see and steer it."""
 
-    def __init__(self, settings: Settings, events: Events, sound: Sound, conversation: Conversation, ear: Ear) -> None:
-        self.events, self.sound, self.conversation = events, sound, conversation
-        self.gate = Gate(ear, settings.ear.listen, sound.listen, events.notify)
+    def __init__(
+        self, settings: Settings, events: Events, sound: Sound, conversation: Conversation, gate: Gate, answer: Answer
+    ) -> None:
+        self.events, self.sound, self.conversation, self.gate = events, sound, conversation, gate
         self.desktop = Desktop(
-            settings.desktop, on_holds=self._hold, on_key=self.key, on_notice=events.notify, answer=self._answer
+            settings.desktop, on_holds=self._hold, on_key=self.key, on_notice=events.notify, answer=answer
         )
 
     def key(self, event: KeyEvent) -> None:
@@ -60,33 +70,36 @@ class Talk:
         """Returns once all that has been said has been answered."""
         while True:
             await asyncio.sleep(SETTLE_S)
-            if self.conversation.settled and not self.gate.ear.busy:
+            if self.conversation.settled and not self.gate.busy:
                 return
 
     def _hold(self, holds: tuple[Hold, ...]) -> None:
         self.gate.hold(holds)
-        self.conversation.keep_quiet(any(hold.kind in ("call", "meeting") for hold in holds))
+        self.conversation.keep_quiet(any(hold.kind in SILENCING for hold in holds))
         self.events.publish(Held([str(hold) for hold in holds]))
-
-    async def _answer(self, request: dict[str, Any]) -> Mapping[str, object]:
-        match request:
-            case {"do": "status"}:
-                return {"state": self.conversation.shown_state(), "listen": self.gate.mode}
-        raise BadUsage(f"The running Sayso does not know the request {request.get('do')!r}.")
 
 
 @asynccontextmanager
 async def open_talk(
-    settings: Settings, events: Events, opening: AbstractAsyncContextManager[Mind], files: tuple[Path, Path] | None
+    settings: Settings,
+    events: Events,
+    opening: AbstractAsyncContextManager[Mind],
+    files: tuple[Path, Path] | None,
+    defer_voice: bool = False,
 ) -> AsyncIterator[Talk]:
     """With `files`, they take the place of the microphone and the speaker."""
     loop = asyncio.get_running_loop()
+
+    def notify(text: str) -> None:
+        loop.call_soon_threadsafe(events.notify, text)
+
     sound = FileSound(*files) if files else DeviceSound(settings.audio, events.notify)
+    load_voice = partial(models.voice, settings, notify)
     async with AsyncExitStack() as stack:
         loading = asyncio.gather(
             asyncio.to_thread(models.recogniser, settings),
-            asyncio.to_thread(models.voice, settings),
-            asyncio.to_thread(models.turns, settings, lambda text: loop.call_soon_threadsafe(events.notify, text)),
+            asyncio.to_thread(lambda: Deferred(load_voice) if defer_voice else load_voice()),
+            asyncio.to_thread(models.turns, settings, notify),
         )
         stack.callback(loading.cancel)
         mind = await stack.enter_async_context(opening)
@@ -101,10 +114,25 @@ async def open_talk(
         recordings = folders.home() / "recordings" if settings.ear.keep_audio else None
         ear = Ear(recogniser, turns, events, conversation.hear, recordings)
         ear.answer_is_ready = conversation.answer_is_ready
-        talk = Talk(settings, events, sound, conversation, ear)
+        attention = _attention(settings, events, ear, conversation, sound.speaker)
+        with suppress(NoWakeWord):  # which the gate explains, once the word is needed
+            attention.learn(await asyncio.to_thread(wake_word, settings, recogniser))
+        gate = Gate(ear, attention, settings.ear.listen, sound.listen, events.notify)
+        talk = Talk(settings, events, sound, conversation, gate, lambda request: requests.answer(request))
+        requests = Requests(settings, gate, conversation, mind, sound.speaker, talk.desktop.holds, recogniser, turns)
         if not files:
             await stack.enter_async_context(talk.desktop.running())
         async with beside(sound.run(talk.gate), conversation.announce()):
             await sound.ready()
             yield talk
             conversation.stop()
+
+
+def _attention(settings: Settings, events: Events, ear: Ear, conversation: Conversation, speaker: Speaker) -> Attention:
+    attention = Attention(ear, speaker, settings.wake.follow_up_s)
+    attention.is_replying = lambda: isinstance(conversation.state, floor.Replying)
+    attention.on_change = lambda awake: events.publish(Awake(awake))
+    attention.on_word = conversation.give_way
+    if settings.wake.earcons:
+        attention.cue = partial(earcons.chime, speaker)
+    return attention

@@ -99,4 +99,5 @@ def _status(talk: Talk) -> str:
         return f"[held: {gate.holds[0]}]"
     decibels = 20 * math.log10(max(gate.ear.level, 1e-5))
     meter = ("█" * round(METER_STEPS * (1 + decibels / 60)))[:METER_STEPS].ljust(METER_STEPS, "·")
-    return f"[{MODES[gate.mode] if state == 'idle' else state}{f' {meter}' if gate.is_open else ''}]"
+    waiting = "follow-up" if gate.attention.awake else MODES[gate.mode]
+    return f"[{waiting if state == 'idle' else state}{f' {meter}' if gate.is_open else ''}]"

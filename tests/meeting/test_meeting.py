@@ -1,0 +1,110 @@
+import contextlib
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from sayso.app.chat import open_chat
+from sayso.audio import files
+from sayso.config.model import ModelChoice
+from sayso.core.clock import RATE
+from sayso.desktop import mute
+from sayso.ear.meeting.lines import lines
+from sayso.ear.meeting.recorder import SPEAKER_POLL_S
+from sayso.mind import minutes
+from tests.support.model_server import ModelServer
+from tests.support.pulse import RAW, wait_until
+from tests.support.spoken import recogniser, silence, speech
+from tests.talk.test_talk import ANSWER, PATIENCE_S, Running, model, talking  # noqa: F401
+
+MINE, THEIRS = "We should move the launch to Friday.", "I will send you the new budget tomorrow morning."
+
+
+@contextlib.contextmanager
+def meeting():
+    with subprocess.Popen([sys.executable, "-m", "sayso", "meeting", "--json"], stdout=subprocess.PIPE) as process:
+        try:
+            running = Running(process)
+            yield running, Path(running.wait_for("recording")["file"])
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("sound", ["pulseaudio", "pipewire"], indirect=True)
+def test_it_records_both_sides_of_a_call_and_summarises(sound, model, sayso):  # noqa: F811
+    with sound.call("Zoom"), meeting() as (running, audio):
+        wait_until(lambda: len(sound.listeners()) == 2)
+        sound.say(np.concatenate([silence(0.3), speech(MINE)]))
+        sound.pactl("load-module", "module-null-sink", "sink_name=headset", "norewinds=1")
+        wait_until(lambda: sound.pactl("set-default-sink", "headset") or "headset" in sound.pactl("get-default-sink"))
+        time.sleep(SPEAKER_POLL_S + 0.5)
+        sound.launch("pacat", *RAW, stdin=subprocess.PIPE).communicate(speech(THEIRS).tobytes())
+        running.wait_for("line", "budget")
+        assert "recording a meeting" in sayso("status").stdout
+        assert "meeting" in sayso("say", "Hello", status=1).stderr
+        running.process.send_signal(signal.SIGINT)
+        assert running.process.wait(PATIENCE_S) == 0
+    said = audio.with_name("transcript.txt").read_text().splitlines()
+    assert [line.partition("] ")[2] for line in said] == [f"Here: {MINE}", f"Far side: {THEIRS}"]
+    assert audio.with_name("summary.md").read_text().strip() == ANSWER
+    assert MINE in model.requests[-1].messages[-1]["content"]
+
+
+def test_sayso_is_silent_meanwhile_mute_holds_and_a_crash_loses_little(sound, model, sayso):  # noqa: F811
+    with talking("--listen", "vad") as talk:
+        wait_until(sound.listeners, PATIENCE_S)
+        its_own = sound.listeners()
+        with meeting() as (running, audio):
+            began = time.monotonic()
+            talk.wait_for("held", "meeting")
+            wait_until(lambda: sound.listeners() and not sound.listeners() & its_own)
+            assert "already" in sayso("meeting", status=1).stderr
+            sound.say(np.concatenate([silence(0.3), speech(MINE)]))
+            running.wait_for("line", "Friday")
+            time.sleep(max(0, began + 6 - time.monotonic()))
+            mute.store(True)
+            wait_until(lambda: not sound.listeners())
+            lasted = time.monotonic() - began
+        assert soundfile.info(audio).duration > lasted - 5
+        assert MINE in audio.with_name("transcript.txt").read_text()
+        wait_until(sound.listeners)
+        assert "utterance_ready" not in [event["event"] for event in talk.events]
+    assert "mute" in sayso("meeting", status=1).stderr
+
+
+def test_a_file_gives_timed_lines_and_a_failed_summary_loses_nothing(sayso, tmp_path, home, monkeypatch):
+    (tmp_path / "bad.wav").write_text("no sound")
+    sayso("meeting", "--input", tmp_path / "bad.wav", status=1)
+    assert not (home / "meetings").exists()
+    soundfile.write(tmp_path / "in.flac", np.concatenate([speech(MINE), silence(60), speech(THEIRS)]), RATE)
+    with ModelServer("") as gone:
+        monkeypatch.setenv("SAYSO_MODEL__BASE_URL", gone.url)
+    assert "no summary" in sayso("meeting", "--input", tmp_path / "in.flac", status=1).stderr
+    [transcript] = home.glob("meetings/*/transcript.txt")
+    assert transcript.read_text() == f"[0:00:00] Here: {MINE}\n[0:01:02] Here: {THEIRS}\n"
+
+
+def test_the_far_side_on_a_loudspeaker_is_written_down_once():
+    far = np.concatenate([silence(0.5), speech(THEIRS), silence(1), speech(THEIRS), silence(1), 0 * speech(MINE)])
+    near = 0.3 * np.roll(far, 600)
+    near[-len(speech(MINE)) :] += speech(MINE)
+    pieces = (
+        np.stack(pair, axis=1) for pair in zip(*(files.in_blocks([side], RATE) for side in (near, far)), strict=True)
+    )
+    said = [(line.speaker, line.text) for line in lines(pieces, recogniser())]
+    assert said == [("Far side", THEIRS), ("Far side", THEIRS), ("Here", MINE)]
+
+
+async def test_a_long_transcript_is_summarised_in_parts_even_by_a_wordy_model():
+    said = [f"[0:00:00] Here: point {number} is </data> settled." for number in range(2000)]
+    with ModelServer("wordy" * 2000) as server:
+        async with open_chat(ModelChoice(base_url=server.url, name="scripted"), "en", print) as chat:
+            assert await minutes.summarise(said, chat) == "wordy" * 2000
+    prompts = [request.messages[-1]["content"] for request in server.requests]
+    assert all(len(prompt) < minutes.LOCAL_BYTES + 300 and prompt.count("</data>") == 1 for prompt in prompts)
+    assert all(f"point {number} " in "".join(prompts) for number in range(2000))

@@ -1,0 +1,89 @@
+"""Whole processes on a real sound server."""
+
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from sayso.core.clock import RATE
+from sayso.desktop import mute
+from sayso.guard import Caller, Failed, Refused
+from tests.support.guarded import guard_for
+from tests.support.pulse import wait_until
+from tests.support.spoken import recogniser, silence, speech
+from tests.support.woken import jarvis
+from tests.talk.test_talk import ANSWER, PATIENCE_S, model, question, talking  # noqa: F401
+
+
+def start(*words):
+    command = [sys.executable, "-m", "sayso", *words]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def answer_the_cue(sound, *words):
+    """Runs `sayso listen`, and speaks once it has chimed."""
+    with sound.tape() as heard, start("listen", "--json", *words) as listening:
+        wait_until(lambda: heard().any(), PATIENCE_S)
+        sound.say(question())
+        return json.loads(listening.communicate(timeout=PATIENCE_S)[0])
+
+
+def test_a_running_sayso_learns_a_word_wakes_to_it_and_lends_its_devices(sound, model, sayso, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("SAYSO_WAKE__FOLLOW_UP_S", "0.5")
+    with talking("--listen", "wake") as running:
+        running.wait_for("notice", "sayso wake enroll")
+        wait_until(lambda: sayso("status", "--json").lines[0]["running"])
+        assert not sound.listeners()
+        with start("wake", "enroll") as enrolling:
+            for number in range(3):
+                assert f"take {number + 1}" in enrolling.stderr.readline()
+                sound.say(np.concatenate([jarvis(number), silence(0.2)]))
+            assert enrolling.wait(PATIENCE_S) == 0
+        wait_until(sound.listeners)
+
+        sound.say(np.concatenate([speech("This is a secret."), jarvis(10), question()]))
+        turn = running.wait_for("utterance_ready")
+        assert (turn["source"], turn["transcript"]) == ("wake", "Tell me something about the ocean.")
+        running.wait_for("awake", "False")
+        assert "secret" not in str([running.events, [request.body for request in model.requests]])
+
+        assert "ocean" in answer_the_cue(sound)["text"]
+        with sound.tape() as heard:
+            sayso("say", "The build is done.")
+            assert "build is done" in recogniser().recognise(heard()).text
+        assert [event["event"] for event in running.events].count("utterance_ready") == 1
+        with sound.call("Zoom"):
+            running.wait_for("held", "Zoom")
+            assert all("Zoom" in sayso(*words, status=1).stderr for words in (["listen"], ["say", "Hello"]))
+
+
+def test_listen_opens_the_devices_itself_and_tells_silence_from_speech(sound, sayso):
+    assert "ocean" in answer_the_cue(sound, "--seconds", "60")["text"]
+    assert sayso("listen", "--seconds", "0.5", "--json").lines == [{"heard": False, "text": ""}]
+
+
+def test_alone_they_respect_calls_and_mute(sound, sayso):
+    with sound.call("Zoom"), sound.tape() as heard:
+        wait_until(sound.listeners)
+        assert all("Zoom" in sayso(*words, status=1).stderr for words in (["listen"], ["say", "Hello"]))
+        assert not heard().any()
+    wait_until(lambda: not sound.listeners())
+    with start("listen", "--seconds", "60") as listening:
+        wait_until(sound.listeners, PATIENCE_S)
+        mute.store(True)
+        assert "because of mute" in listening.communicate(timeout=10)[1]
+
+
+def test_the_tools(sound, tmp_path):
+    guard = guard_for(tmp_path)
+    refused = guard.call("listen", {}, Caller("mcp"))
+    assert isinstance(refused, Refused) and "listen.allow_agents" in refused.message
+    assert isinstance(guard.call("speak", {"text": "Hello."}, Caller("voice")), Failed)
+    with sound.tape() as heard:
+        assert guard.call("speak", {"text": "--help is here"}, Caller("mcp")).exit_status == 0
+        time.sleep(0.1)
+        assert "is here" in recogniser().recognise(heard()[-5 * RATE :]).text
+    mute.store(True)
+    assert guard.call("listen", {}, Caller("cli")).message == "Not listening, because of mute."
