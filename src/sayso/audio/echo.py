@@ -17,6 +17,8 @@ TAIL_BLOCKS = 100
 # Sound played for this long with nothing at the microphone shows that there is no echo.
 PROOF_BLOCKS = 50
 SOUND, NOTHING = 0.005, 0.002
+# While the canceller first learns the room, up to this share of the echo gets through, enough to pass for speech.
+LEARNING_BLOCKS, LEAK = 250, 0.3
 
 
 class EchoPath:
@@ -52,7 +54,8 @@ class EchoCanceller:
         self._canceller = AudioProcessor(RATE, echo_cancellation=True)
         self._path = EchoPath()
         self._played: deque[Samples] = deque(maxlen=50)
-        self._behind_for = 0
+        self._behind_for = self._blocks_cancelled = 0
+        self._peak = 0.0
         self._overlap = SILENCE[: len(_LOW_PASS) - 1]
 
     def played(self, block: Samples) -> None:
@@ -77,4 +80,8 @@ class EchoCanceller:
         joined = np.concatenate([self._overlap, reference])
         self._overlap = joined[len(reference) :]
         cancelled = self._canceller.process(heard, np.convolve(joined, _LOW_PASS, "valid")[::STEP].copy())
+        self._blocks_cancelled += 1
+        self._peak = max(loudness(plain), self._peak * 0.97)
+        if self._blocks_cancelled < LEARNING_BLOCKS and loudness(cancelled) < self._peak * LEAK:
+            cancelled[:] = 0
         return cancelled if self._path.possible else plain
