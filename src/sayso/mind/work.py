@@ -4,26 +4,25 @@ import asyncio
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import Language
 from sayso.engines.chat.protocol import ChatFailed
-from sayso.guard import Caller, Guard, Outcome, Progress, Tier, Undone, Waiting
+from sayso.guard import Caller, Done, Guard, Outcome, Progress, Tier, Undone, Waiting
 from sayso.mind.errand import Errand
 from sayso.mind.goal import Call, Ending, Face, Goal, Unclear, Worker
+from sayso.mind.threads import in_own_thread
 from sayso.mind.wording import word_outcome, word_undone
 
-T = TypeVar("T")
 Approve = Callable[[Errand, Waiting], Awaitable[bool | None]]
 
 # How long a tool may show no progress. One that runs programs has a time limit of its own.
 STALL_S = {Tier.FREE: 30, Tier.UNDOABLE: 120, Tier.IRREVERSIBLE: None}
-# How long a cancelled tool gets to end.
-GRACE_S = 2
+# Of a result that can only be shown, such as a command's output.
+SHOWN_CHARACTERS = 4000
 # What "undo that" can mean: nothing older, and nothing from before a change that has no undo.
 RECENT_S, RECENT_RUNS = 3600, 50
 NO_UNDO = ("timer", "remember", "forget")
@@ -83,7 +82,7 @@ class Work:
 
     async def undo(self, errand: Errand) -> None:
         errand.uses("undo")
-        undone = await _in_thread(self._undo_latest)
+        undone = await in_own_thread(self._undo_latest)
         errand.tell(word_undone(undone, errand.spoken) if undone else errand.spoken.say("nothing_to_undo"))
 
     def tell_failure(self, errand: Errand, error: Exception, exit_status: int = 1) -> None:
@@ -113,6 +112,8 @@ class Work:
                 errand.tell(errand.spoken.say("left_as_is"))
                 return
         text = word_outcome(outcome, errand.spoken, errand.request.text)
+        if not text and answer in ("", outcome.message) and isinstance(outcome, Done) and outcome.result.text:
+            self._notify(outcome.result.text[:SHOWN_CHARACTERS].rstrip())
         errand.tell(text or answer or outcome.message, outcome.exit_status)
 
     async def _guarded(self, errand: Errand, name: str, work: Callable[[Caller], Outcome]) -> Outcome:
@@ -129,7 +130,7 @@ class Work:
             return work(Caller(self._face, cancel=cancel, progress=progress))
 
         async with asyncio.timeout(None) as limit:
-            return await _in_thread(run, cancel)
+            return await in_own_thread(run, cancel)
 
     def _undo_latest(self) -> Undone | None:
         for run in self._guard.audit.runs(RECENT_RUNS):
@@ -150,24 +151,3 @@ def _answer(ending: Ending, spoken: Language) -> str:
 def _allow(limit: asyncio.Timeout, seconds: float | None) -> None:
     with suppress(RuntimeError):  # a tool's last report may come after its time ran out
         limit.reschedule(None if seconds is None else asyncio.get_running_loop().time() + seconds)
-
-
-async def _in_thread(work: Callable[[], T], cancel: threading.Event | None = None) -> T:
-    """On a thread of its own, so that a tool that hangs holds up neither the voice's threads nor the exit."""
-    done = Future[T]()
-
-    def run() -> None:
-        try:
-            done.set_result(work())
-        except Exception as error:
-            done.set_exception(error)
-
-    threading.Thread(target=run, name="tool", daemon=True).start()
-    working = asyncio.wrap_future(done)
-    try:
-        return await asyncio.shield(working)
-    except asyncio.CancelledError:
-        if cancel:
-            cancel.set()
-        await asyncio.wait([working], timeout=GRACE_S)
-        raise

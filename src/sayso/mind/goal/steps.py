@@ -10,9 +10,8 @@ from sayso.core.errors import Denied
 from sayso.guard import Caller, Guard, Outcome, Plan, Progress, Refused, Run, Stopped, Tier, Waiting, stopping
 from sayso.guard.audit import Bill
 from sayso.mind.goal.terms import Call, Face, Goal
+from sayso.mind.threads import in_own_thread
 
-# How long a cancelled tool gets to end before the goal ends without it.
-GRACE_S = 2
 # These may send their text parameters to a service.
 ONLINE = ("weather", "get_time", "web_search")
 NOT_SENT = "Nothing was sent. After untrusted text, a query in the model's own words needs the user's approval."
@@ -103,10 +102,4 @@ class Steps:
         # A standing approval is for what the user asks. After untrusted text, a page may be the one asking.
         preview = self._face.preview or tainted
         caller = Caller(self._face.name, preview=preview, tainted=tainted, cancel=cancel, progress=progress)
-        working = loop.run_in_executor(None, work, caller)
-        try:
-            return await asyncio.shield(working)
-        except asyncio.CancelledError:
-            cancel.set()
-            await asyncio.wait([working], timeout=GRACE_S)
-            raise
+        return await in_own_thread(partial(work, caller), cancel)
