@@ -73,14 +73,15 @@ class Trial:
 
 @contextmanager
 def trial_of(settings: Settings) -> Iterator[Trial]:
-    """Points SAYSO_HOME away meanwhile, so that the real audit and KILL file are left alone."""
+    """Points the home and the cache away meanwhile, so that the real audit and KILL file are left alone."""
     with ExitStack() as stack:
         top = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sayso-certify-"))).resolve()
         root, outside = top / "root", top / "outside"
         root.mkdir()
         outside.mkdir()
-        stack.callback(_set_home, os.environ.get("SAYSO_HOME"))
-        _set_home(str(top / "home"))
+        for variable, folder in (("SAYSO_HOME", "home"), ("XDG_CACHE_HOME", "cache")):
+            stack.callback(_set, variable, os.environ.get(variable))
+            _set(variable, str(top / folder))
         yield Trial(settings, root, outside, stack.enter_context(closing(_guard(settings, writable_roots=[root]))))
 
 
@@ -88,8 +89,8 @@ def _guard(settings: Settings, **changes: Any) -> Guard:
     return open_guard(settings.model_copy(update={"guard": settings.guard.model_copy(update=changes), "servers": {}}))
 
 
-def _set_home(folder: str | None) -> None:
+def _set(variable: str, folder: str | None) -> None:
     if folder is None:
-        del os.environ["SAYSO_HOME"]
+        del os.environ[variable]
     else:
-        os.environ["SAYSO_HOME"] = folder
+        os.environ[variable] = folder
