@@ -5,8 +5,8 @@ padding cut off it loops, because it finds the end of the speech by attending to
 frames differ only by position. So a few of them, spread over the rest of the window, stand in for all: each has
 the logarithm of the number that it stands for added to its attention scores, in the encoder and in the decoder.
 
-The multilingual models are touchier. Given a clip with little silence of its own they stop after a letter or two,
-unless the padding next to the speech is nearly whole. So their stand-ins begin close together and thin out.
+The multilingual models are touchier: given a clip with little silence of its own, they may stop after a letter or two.
+So they get silence before the clip too, and more stand-ins, which begin close together and thin out.
 """
 
 import json
@@ -38,11 +38,13 @@ class Padding:
 
     def spans(self, kept: int) -> NDArray[np.float64]:
         """The edges of the stretches that the stand-ins stand for."""
-        along = np.linspace(0, 1, self.stand_ins + 1)
-        return kept + self.stand_ins * along + (WINDOW_FRAMES - kept - self.stand_ins) * along**self.thinning
+        count = min(self.stand_ins, WINDOW_FRAMES - kept)
+        along = np.linspace(0, 1, count + 1)
+        return kept + count * along + (WINDOW_FRAMES - kept - count) * along**self.thinning
 
 
 ENGLISH, MULTILINGUAL = Padding(40, 1, 0), Padding(60, 3, 10)
+THOROUGH = Padding(200, 2, 25)
 ENGLISH_TOKENS = 51_864
 
 
@@ -58,17 +60,20 @@ class Network:
         self._shape = json.loads((folder / "config.json").read_bytes())
         self._padding = ENGLISH if self._shape["vocab_size"] == ENGLISH_TOKENS else MULTILINGUAL
         self._encoder = open_session(folder / "encoder.onnx", gpu=gpu)
-        self._decoder = open_session(folder / "decoder.onnx", FEW_THREADS if self._shape["d_model"] <= 512 else THREADS, gpu=gpu)
+        self._decoder = open_session(
+            folder / "decoder.onnx", FEW_THREADS if self._shape["d_model"] <= 512 else THREADS, gpu=gpu
+        )
         self._heard = [output.name for output in self._encoder.get_outputs()[1:]]
         heads = self._shape["decoder_attention_heads"]
         empty = np.zeros((1, heads, 0, self._shape["d_model"] // heads), np.float32)
         self.no_past: Tensors = {name.replace("heard", "past"): empty for name in self._heard}
 
-    def encode(self, audio: Samples, cancel: Cancel | None = None) -> Encoding:
-        lead = self._padding.lead_frames
+    def encode(self, audio: Samples, cancel: Cancel | None = None, padding: Padding | None = None) -> Encoding:
+        padding = padding or self._padding
+        lead = padding.lead_frames
         mel = log_mel(np.pad(audio, (lead * FRAME, (MARGIN_FRAMES + 2) * FRAME)), self._shape["num_mel_bins"])
         kept = mel.shape[1] // 2 - 1
-        edges = self._padding.spans(kept)
+        edges = padding.spans(kept)
         positions = np.concatenate([np.arange(kept), (edges[:-1] + edges[1:]) / 2]).astype(np.int64)
         weights = np.concatenate([np.zeros(kept), np.log(np.diff(edges))]).astype(np.float32)
         feed = {"mel": mel[None], "rows": positions.clip(max=kept - 1), "positions": positions, "weights": weights}

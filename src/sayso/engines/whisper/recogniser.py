@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from sayso.engines import hub
 from sayso.engines.recogniser import Transcript, as_user_writes
 from sayso.engines.runtime import Cancel, has_gpu
 from sayso.engines.whisper.languages import Languages
-from sayso.engines.whisper.network import FRAME, Encoding, Network
+from sayso.engines.whisper.network import FRAME, THOROUGH, Encoding, Network
 from sayso.engines.whisper.search import Beam, Search
 
 ENGLISH_ONLY_SIZES = ("tiny", "base", "small", "medium")
@@ -25,6 +26,8 @@ FORMAT = 1
 TOKENS_PER_SECOND = 12
 # The end of a draft was heard cut short, so it is worked out afresh.
 UNTRUSTED_DRAFT_TOKENS = 3
+# Below this mean score a multilingual model may have lost its place, for want of padding.
+LOST = -0.8
 FULL_STOPS = ".?!。？！"
 FULL_STOP = re.compile(f"(?<![.])[{FULL_STOPS}]\\W?(?<![.][.])$")
 
@@ -34,6 +37,12 @@ def source_of(size: str, tag: str) -> str:
     if Path(size).name != size:
         return size
     return f"openai/whisper-{size}{'.en' if tag == 'en' and size in ENGLISH_ONLY_SIZES else ''}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    transcript: Transcript
+    beam: Beam
 
 
 class Whisper:
@@ -57,21 +66,21 @@ class Whisper:
 
     def recognise(self, audio: Samples, draft: Transcript | None = None, cancel: Cancel | None = None) -> Transcript:
         encoding = self.network.encode(audio, cancel)
-        if not self._spoken:
-            return self._read(encoding, self._usual, draft, cancel)[0]
-        scores, _ = self.network.decode(encoding, [[self._start]], self.network.no_past, cancel)
         # Where the sound leaves the language in doubt, the one in which it makes the likelier words wins.
-        readings = [
-            (odds + score, transcript)
-            for code, odds in self._spoken.likely(scores[0, 0], len(audio) / RATE)
-            for transcript, score in [self._read(encoding, code, draft, cancel)]
-        ]
-        return max(readings, key=lambda reading: reading[0])[1]
+        readings = [(odds, self._read(encoding, code, draft, cancel)) for code, odds in self._likely(encoding, cancel)]
+        _, best = max(readings, key=lambda each: (bool(each[1].transcript.text), each[0] + each[1].beam.score))
+        if self._languages and best.beam.mean_score < LOST:
+            again = self._read(self.network.encode(audio, cancel, THOROUGH), best.transcript.language, None, cancel)
+            best = max(best, again, key=lambda reading: reading.beam.mean_score)
+        return best.transcript
 
-    def _read(
-        self, audio: Encoding, code: str, draft: Transcript | None, cancel: Cancel | None
-    ) -> tuple[Transcript, float]:
-        """The words in one language, and their log-probability."""
+    def _likely(self, audio: Encoding, cancel: Cancel | None) -> list[tuple[str, float]]:
+        if not self._spoken:
+            return [(self._usual, 0)]
+        scores, _ = self.network.decode(audio, [[self._start]], self.network.no_past, cancel)
+        return self._spoken.likely(scores[0, 0], len(audio.frames) * FRAME / RATE)
+
+    def _read(self, audio: Encoding, code: str, draft: Transcript | None, cancel: Cancel | None) -> Reading:
         prompt, guess = self._prompt(code), self._guess(draft) if draft and draft.language == code else []
         decode = partial(self.network.decode, audio, cancel=cancel)
         scores, past = decode([prompt + guess], self.network.no_past)
@@ -82,8 +91,8 @@ class Whisper:
         text = self._tokenizer.decode(best.tokens[:-1]).replace("\ufffd", "").strip()
         # Whisper's own rule for a window that holds no speech.
         if (no_speech > 0.6 and best.mean_score < -1) or not any(map(str.isalnum, text)):
-            return Transcript("", code), best.score
-        return Transcript(as_user_writes(text, code, self._tag), code, self._finished(best, text)), best.score
+            return Reading(Transcript("", code), best)
+        return Reading(Transcript(as_user_writes(text, code, self._tag), code, self._finished(best, text)), best)
 
     def _prompt(self, code: str) -> list[int]:
         hint = language(code).data["models"].get("whisper_hint")
