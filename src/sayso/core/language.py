@@ -44,8 +44,8 @@ class Language:
         return _WORD.findall(self.fold(unicodedata.normalize("NFKC", text).casefold()))
 
     def fold(self, text: str) -> str:
-        """With one spelling for letters that have two, such as ё and е. The length stays the same."""
-        return text.translate(self._variants)
+        """With one spelling for letters that have two, such as ё and е, or 時 and 时. The length stays the same."""
+        return (respelled(text, traditional=False) if self.code == "zh" else text).translate(self._variants)
 
     def means(self, meaning: str, text: str) -> bool:
         """Whether the whole of a short utterance is made of phrases from one list under `[words]`, and courtesies."""
