@@ -54,7 +54,7 @@ def voice(settings: Settings, notify: Notify = log.warning, must_speak: bool = F
             chosen = voices.build(name, settings, local)
         except hub.DownloadFailed as error:
             notify(f"{error}\nFor now the language's own voice speaks in place of {name}.")
-    if not must_speak and not (chosen and chosen.speaks(usual)):
+    if not (chosen and chosen.speaks(usual)):
         local.prepare(usual)
     return Polyglot(local, usual, notify, chosen)
 

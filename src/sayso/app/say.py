@@ -56,7 +56,9 @@ async def say_to_file(settings: Settings, text: str, path: Path, voice: Voice | 
 
 def _speech(settings: Settings, text: str, speaker: Speaker, voice: Voice | None) -> Speech:
     check_speakable(text)
-    speech = Speech(voice or models.voice(settings, must_speak=True), language_of(text, settings.language), speaker)
+    spoken = language_of(text, settings.language)
+    voice = voice or models.voice(settings.model_copy(update={"language": spoken.code}), must_speak=True)
+    speech = Speech(voice, spoken, speaker)
     speech.add(text)
     speech.end()
     speech.playback.paused, speaker.connected = False, True
