@@ -121,7 +121,7 @@ def test_the_model_suits_the_machine_and_language(machine, language, model):
     assert catalogue.default_model(machine, language) == model
 
 
-def test_only_english_falls_back_when_a_download_fails(monkeypatch):
+def test_the_small_model_stands_in_when_a_download_fails(monkeypatch):
     fetch, notes = hub.fetch, []
 
     def without_qwen(source, name):
@@ -132,8 +132,8 @@ def test_only_english_falls_back_when_a_download_fails(monkeypatch):
     monkeypatch.setattr(hub, "fetch", without_qwen)
     assert "SmolLM2" in catalogue.model_file(None, Machine(8, 32, False), "en", notes.append).name
     assert notes == ["No network. Using the small model for now."]
-    with pytest.raises(hub.DownloadFailed):
-        catalogue.model_file(None, Machine(8, 32, False), "zh", notes.append)
+    assert "SmolLM2" in catalogue.model_file(None, Machine(8, 32, False), "zh", notes.append).name
+    assert "knows only English" in notes[1]
 
 
 async def test_advice_for_an_ollama_with_no_models(two_cores_and_an_ollama):
