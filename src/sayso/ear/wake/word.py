@@ -10,7 +10,7 @@ from sayso.ear.wake.crowd import Hearing, unit
 from sayso.ear.wake.takes import AFTER, BEFORE
 from sayso.engines.whisper.network import FRAME
 
-THRESHOLD, ADJUSTABLE = 0.42, 0.3
+THRESHOLD, ADJUSTABLE = 0.44, 0.3
 SHORTEST_WINDOW = samples(1.6)
 # Each take is also heard through noise this far under it, 10 dB.
 NOISE = 0.3
