@@ -106,12 +106,22 @@ class User:
 
 
 @asynccontextmanager
+async def talking_to(mind, events, shared=None, server=None):
+    with events.watch() as queue:
+        user = User(mind, shared, server, events, queue)
+        async with beside(user.play(), user.conversation.announce()):
+            yield user
+            user.conversation.stop()
+
+
+@asynccontextmanager
 async def conversing(*script):
     events = told.Events()
-    with ModelServer(*script) as server, events.watch() as queue:
+    with ModelServer(*script) as server:
         settings = config.load().model_copy(update={"model": ModelSettings(base_url=server.url, name="scripted")})
-        async with open_shared(settings, events.notify) as shared, open_mind(settings, events.notify, shared) as mind:
-            user = User(mind, shared, server, events, queue)
-            async with beside(user.play(), user.conversation.announce()):
-                yield user
-                user.conversation.stop()
+        async with (
+            open_shared(settings, events.notify) as shared,
+            open_mind(settings, events.notify, shared) as mind,
+            talking_to(mind, events, shared, server) as user,
+        ):
+            yield user

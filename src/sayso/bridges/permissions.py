@@ -16,7 +16,8 @@ from sayso.core.language import Language
 from sayso.mind.question import Question, Verdict
 from sayso.mind.turn import Announcement, Turn
 
-MOST_WORDS = 20
+MOST_WORDS = 15
+_UNHEARD_SIGNS = re.compile(r"[<>|;&`$*~\n]|\.\.|\s[./](?:[\s'\"]|$)")
 _SHELL_WRAPPER = re.compile(r"^(?:/usr)?(?:/bin/)?(?:ba|z)?sh -l?c ")
 
 
@@ -83,6 +84,5 @@ def _word(action: Action, spoken: Language) -> str:
     if action.kind == "edit":
         subject = " ".join(PureWindowsPath(path).name for path in subject.splitlines())  # it knows both separators
     words = re.findall(r"[^\W_]{1,40}", subject)
-    too_long = len(words) > MOST_WORDS
-    message = "agent_run_long" if too_long and action.kind == "run" else f"agent_{action.kind}"
-    return spoken.say(message, words=" ".join(words[: MOST_WORDS // 2] if too_long else words))
+    unclear = action.kind == "run" and (len(words) > MOST_WORDS or _UNHEARD_SIGNS.search(subject))
+    return spoken.say("agent_run_unclear" if unclear else f"agent_{action.kind}", words=" ".join(words[:MOST_WORDS]))

@@ -1,0 +1,44 @@
+import pytest
+
+from sayso.app import models
+from sayso.audio import files
+from sayso.cli import talking
+from sayso.config import load
+from sayso.core.clock import RATE
+from tests.support import spoken
+
+
+@pytest.fixture
+def request_file(tmp_path):
+    with files.create(tmp_path / "in.wav", RATE) as file:
+        file.write(spoken.speech("Please fix the failing test."))
+    return tmp_path / "in.wav"
+
+
+def test_speech_reaches_the_agent_and_its_answer_is_spoken(sayso, received, request_file, tmp_path):
+    done = sayso(
+        "talk", "--agent", "Claude", "--json", "--web", "--input", request_file, "--output", tmp_path / "o.wav"
+    )
+    (heard,) = (line["transcript"] for line in done.lines if line["event"] == "utterance_ready")
+    assert received() == [heard] and "failing test" in heard
+    assert [line["text"] for line in done.lines if line["event"] == "reply"] == ["Done."]
+    assert max(block.max() for block in files.read(tmp_path / "o.wav")) > 0.1
+
+
+async def test_the_ear_alone_loads_no_voice_and_no_mind(request_file, tmp_path, monkeypatch, capsys):
+    monkeypatch.delattr(talking, "open_mind")
+    monkeypatch.setattr(models, "voice", lambda *_: pytest.fail("The voice was loaded."))
+    monkeypatch.setenv("SAYSO_EAR__LISTEN", "vad")
+    await talking.talk(load(), talking.Partner(None, False, True), (request_file, tmp_path / "o.wav"), False, True)
+    output = capsys.readouterr().out
+    assert '"utterance_ready", "transcript": "Please fix' in output and '"reply"' not in output
+
+
+def test_an_agent_that_dies_is_reported(sayso, received):
+    assert "Claude Code failed: Out of memory" in sayso("talk", "--agent", "claude", stdin="crash\n", status=1).stderr
+
+
+def test_a_missing_or_unknown_agent_is_named(sayso, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "npm install -g @openai/codex" in sayso("talk", "--agent", "codex", status=1).stderr
+    assert "tmux:PANE" in sayso("talk", "--agent", "clod", status=2).stderr
