@@ -2,11 +2,13 @@
 
     python -m benchmarks.page speed   events, a long conversation, and a browser that has stalled
     python -m benchmarks.page mouth   the avatar's mouth against the sound
+    python -m benchmarks.page reply   the first sound of a reply, with the page open and closed in turn
     python -m benchmarks.page open    `sayso talk --web --listen vad` with the page open, as a command for `room.py`
 
 An event's time runs from `publish` to the end of the browser's frame that draws it. The loop's lateness is how long
 a 1 ms sleep overruns while replies stream. The mouth's delay is the shift that best matches its openness in each frame
-with the loudness recorded from a private PulseAudio server's speaker; below zero, the mouth leads.
+with the loudness recorded from a private PulseAudio server's speaker; below zero, the mouth leads. A reply is
+timed from the release of the talk key, so that it is all work and no waiting but the scripted model's 200 ms.
 """
 
 import asyncio
@@ -23,7 +25,9 @@ from playwright.async_api import Browser, Page
 
 from sayso.core import events as told
 from sayso.core.clock import BLOCK, RATE, loudness
+from sayso.desktop.keys import KeyEvent
 from sayso.web.face import openness
+from tests.support.model_server import Reply
 from tests.support.page import chromium, served
 from tests.support.pulse import RAW, SoundServer
 
@@ -136,6 +140,24 @@ def listen(tape: Any, seconds: int) -> tuple[float, list[float]]:
     return float(np.percentile(starts, 5)), levels
 
 
+async def reply() -> None:
+    async with chromium() as browser, served(Reply(REPLY, delay_s=0.2, word_s=0.02)) as sayso:
+        page, taken = await browser.new_page(), {"about:blank": [], sayso.url: []}
+        for url in [*taken] * 11:
+            await page.goto(url)
+            await asyncio.sleep(0.4)
+            with sayso.talk.events.watch() as queue:
+                sayso.talk.key(KeyEvent.DOWN)
+                await asyncio.sleep(sayso.speak("Tell me a story."))
+                sayso.talk.key(KeyEvent.UP)
+                while not isinstance(event := await queue.get(), told.Latency):
+                    pass
+            taken[url].append(event.first_sound_ms / 1000)
+            sayso.talk.key(KeyEvent.CANCEL)
+        for what, seconds in zip(("no page", "page open"), taken.values(), strict=True):
+            report(f"First sound, {what}", seconds[1:])
+
+
 async def with_the_page_open() -> None:
     command = [sys.executable, "-m", "sayso", "talk", "--web", "--listen", "vad", "--json"]
     async with chromium() as browser:
@@ -149,4 +171,4 @@ async def with_the_page_open() -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(SAYSO_HOME=home, SAYSO_LANGUAGE="en")
-        asyncio.run({"speed": speed, "mouth": mouth, "open": with_the_page_open}[sys.argv[1]]())
+        asyncio.run({"speed": speed, "mouth": mouth, "reply": reply, "open": with_the_page_open}[sys.argv[1]]())

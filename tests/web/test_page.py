@@ -179,15 +179,18 @@ async def test_a_long_conversation_is_drawn_a_part_at_a_time(page):
     async with served() as sayso:
         await page.goto(sayso.url)
         for number in range(10_000):
-            sayso.talk.events.publish(told.Typed(f"turn {number}"))
+            sayso.talk.events.publish(told.Reply(f"turn {number}", []))
             await asyncio.sleep(0)
         await expect(page.get_by_text("turn 9999", exact=True).first).to_be_in_viewport()
         shown = await page.locator("#lines li").count()
         await page.get_by_role("button", name="Show earlier").click()
         await expect(page.locator("#lines li")).to_have_count(shown + 60)
-        assert shown <= 200
+        assert shown <= 100
         texts = await page.locator("#lines .text").all_text_contents()
         assert texts == [f"turn {number}" for number in range(10_000 - len(texts), 10_000)]
+        sayso.talk.events.notify("news")
+        await page.locator(".notice").wait_for()
+        await expect(page.locator(".notice")).not_to_be_in_viewport()
 
 
 @pytest.mark.parametrize("code", codes())

@@ -1,6 +1,8 @@
 """Plans, runs and memories, as the page shows them and acts on them. Every method blocks, so call it on a thread."""
 
+import os
 import threading
+from pathlib import Path
 from typing import Any
 
 from sayso.core.errors import SaysoError
@@ -101,11 +103,15 @@ class Desk:
         card = {
             "id": waiting.id,
             "tool": waiting.tool,
-            "summary": waiting.message,
+            "summary": _from_home(waiting.message),
             "counts": [self._spoken.say(f"step_{step}", n=counts[step]) for step in STEPS if step in counts],
-            "steps": [{"text": describe(step), "removes": removes(step)} for step in steps[:SHOWN_STEPS]],
+            "steps": [{"text": _from_home(describe(step)), "removes": removes(step)} for step in steps[:SHOWN_STEPS]],
             "detail": plan.detail[:SHOWN_DETAIL],
             "shortened": len(steps) > SHOWN_STEPS or len(plan.detail) > SHOWN_DETAIL,
             "final": plan.tier is Tier.IRREVERSIBLE,
         }
         return dict(encodable(card))
+
+
+def _from_home(text: str) -> str:
+    return text.replace(f" {Path.home()}{os.sep}", f" ~{os.sep}")

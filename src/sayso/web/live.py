@@ -11,7 +11,7 @@ from sayso.web.backlog import Backlog, Kind
 from sayso.web.board import Board
 
 FRAME_S = 1 / 50
-# While nothing is being said or heard.
+# While there is no reply. Each frame that the browser draws takes the processor from the ear.
 RESTING_FRAME_S = 1 / 10
 MOUTH_STEPS, EAR_STEPS = 12, 3
 # How long a reply's mood and caption outlast it.
@@ -47,7 +47,7 @@ class Live:
         while await self._board.watched.wait():
             self._stirred.clear()
             self._post_frame()
-            resting = self._talk.conversation.shown_state() == "idle"
+            resting = self._talk.conversation.shown_state() in ("idle", "listening")
             next_frame = loop.call_later(RESTING_FRAME_S if resting else FRAME_S, self._stirred.set)
             await self._stirred.wait()
             next_frame.cancel()

@@ -3,14 +3,27 @@
 import { announce, byId, label, make, when } from "./dom.js";
 import { waterfall } from "./waterfall.js";
 
-const MOST_LINES = 200;
-const NEAR_END_PX = 80;
+const MOST_LINES = 100;
+const NEAR_END_PX = 8;
 
 export function transcript(link) {
   const [view, list, earlier, partial] = ["conversation", "lines", "earlier", "partial"].map(byId);
   let firstId = 0;
   let following = true;
   let catchingUp = true;
+  let lastTop = 0;
+
+  // Only scrolling up stops the following, since new lines also move the end away.
+  function noticeScrolling() {
+    const nearEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR_END_PX;
+    following = nearEnd || (following && view.scrollTop >= lastTop);
+    lastTop = view.scrollTop;
+  }
+
+  function follow() {
+    if (following) view.scrollTop = view.scrollHeight;
+    lastTop = view.scrollTop;
+  }
 
   function trim() {
     while (list.firstChild?.line.id < firstId || (following && list.childElementCount > MOST_LINES)) {
@@ -27,6 +40,7 @@ export function transcript(link) {
       old.querySelector(".text").firstChild.data = line.text;
       return;
     }
+    if (line.latency && !old?.line.latency) showTiming(line.latency);
     if (old) old.replaceWith(draw(line));
     else if (!(line.id < list.firstChild?.line.id)) list.append(draw(line));
     if (!catchingUp && !line.growing && line.kind !== "typed" && (!old || old.line.growing)) announce(words(line));
@@ -42,12 +56,12 @@ export function transcript(link) {
     trim();
   });
   link.on("lines", (lines) => {
+    noticeScrolling();
+    if (lines.at(-1)?.kind === "typed") following = true;
     lines.forEach(show);
     trim();
+    follow();
     catchingUp = false;
-    const timed = lines.findLast((line) => line.latency);
-    if (timed) showTiming(timed.latency);
-    if (lines.at(-1)?.kind === "typed") following = true;
   });
   link.on("partial", (text) => (partial.textContent = text));
 
@@ -62,14 +76,8 @@ export function transcript(link) {
     view.scrollTop += top.getBoundingClientRect().top - offset;
   };
 
-  // Only scrolling up stops the following, since new lines also move the end away.
-  let lastTop = 0;
-  view.onscroll = () => {
-    const nearEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR_END_PX;
-    following = nearEnd || (following && view.scrollTop >= lastTop);
-    lastTop = view.scrollTop;
-  };
-  const sizes = new ResizeObserver(() => following && (view.scrollTop = view.scrollHeight));
+  view.onscroll = noticeScrolling;
+  const sizes = new ResizeObserver(follow);
   for (const each of [view, list, partial]) sizes.observe(each);
 }
 
