@@ -11,7 +11,7 @@ import soxr
 
 from sayso.audio import files
 from sayso.audio.playback import Speaker
-from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, Samples, samples
+from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, Samples, loudness, samples
 from sayso.ear.wake.word import Match, WakeWord
 from sayso.engines.vad import VoiceDetector
 
@@ -25,6 +25,23 @@ CLEAR_END = samples(0.06)
 SLACK = samples(3)
 # Sayso's own sound is the clean original of its echo, so even a weaker match there explains the wake.
 OWN_VOICE = 0.8
+# Sound under this, and within 6 dB of the room's own, is not worth the voice detector's time.
+FAINT, OVER_THE_ROOM = 0.01, 2
+STIR_BLOCKS = 50
+
+
+class Stillness:
+    """The voice detector is most of what waiting costs, so it rests while the room is still."""
+
+    def __init__(self) -> None:
+        self._level, self._room, self._stirred = FAINT, FAINT, 0
+
+    def lasts_through(self, block: Samples) -> bool:
+        self._level += 0.3 * (loudness(block) - self._level)
+        self._room = min(self._level + 1e-5, self._room * 1.002)
+        stirs = self._level > min(FAINT, self._room * OVER_THE_ROOM)
+        self._stirred = STIR_BLOCKS if stirs else max(0, self._stirred - 1)
+        return not self._stirred
 
 
 @dataclass(frozen=True)
@@ -39,7 +56,7 @@ class Spotter:
     def __init__(self, word: WakeWord) -> None:
         self.word = word
         self.position = 0
-        self._detector = VoiceDetector()
+        self._detector, self._stillness = VoiceDetector(), Stillness()
         self._blocks: deque[Samples] = deque(maxlen=(word.window + SLACK) // BLOCK)
         self._next_look = 0
         self._speech_until = 0
@@ -48,7 +65,7 @@ class Spotter:
     def hear(self, block: Samples) -> None:
         self._blocks.append(block)
         self.position += BLOCK
-        if self._detector.chance(block) >= MAYBE_SPEECH:
+        if not self._stillness.lasts_through(block) and self._detector.chance(block) >= MAYBE_SPEECH:
             if self.position > self._speech_until:  # No word is over as soon as it has begun.
                 self._next_look = max(self._next_look, self.position + LOOK_EVERY)
             self._speech_until = self.position + LOOK_EVERY + CLEAR_END
