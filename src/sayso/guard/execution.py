@@ -33,6 +33,10 @@ _DEEDS = {
 
 
 def carry_out(plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -> Result:
+    if plan.on_conflict and (conflicts := _changed_targets(plan)):
+        more = f" (and {len(conflicts) - 1:,} more)" if conflicts[1:] else ""
+        summary = f"Conflict: {conflicts[0]}{more} has changed meanwhile, so nothing was applied.\n{plan.on_conflict}"
+        return Result(summary, {**plan.facts, "conflicts": conflicts}, ok=False)
     records.keep_reserve()
     execution = _Execution(plan, tool, journal, context)
     try:
@@ -48,6 +52,18 @@ def carry_out(plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -
         summary += f" {failed:,} of {plural(len(plan.steps), 'step')} not done. {problems[-1]}"
     facts = {**plan.facts, "counts": counts, "failed": failed, "problems": problems[-LISTED_STEPS:]}
     return Result(summary, facts, "\n".join(problems[-LISTED_STEPS:-1]), ok=not failed)
+
+
+def _changed_targets(plan: Plan) -> list[str]:
+    def as_planned(step: Step) -> bool:
+        if isinstance(step, Trash):
+            return Stamp.at(step.target) == step.stamp
+        if step.target in vacated or (isinstance(step, MakeFolder) and os.path.isdir(step.target)):
+            return True
+        return Stamp.at(step.target) == getattr(step, "replaces", None)
+
+    vacated = {step.target for step in plan.steps if isinstance(step, Trash)}
+    return [step.target for step in plan.steps if not as_planned(step)]
 
 
 class _Execution:

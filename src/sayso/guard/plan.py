@@ -132,6 +132,7 @@ class Plan:
     facts: Mapping[str, Any] = field(default_factory=dict)
     detail: str = ""  # Shown in full before approval: a diff, or a command.
     remark: str = ""  # What was left out. It is said before and after.
+    on_conflict: str = ""  # If set, no step runs unless every target is as it was, and this is then the advice.
     action: Mapping[str, Any] | None = None
     folder: str | None = None  # Where the action works, for standing approvals.
     harmless: bool = False  # The action destroys nothing and runs no code, so a "yes" will do.

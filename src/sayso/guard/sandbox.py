@@ -18,10 +18,19 @@ TRUSTED_PATH = os.pathsep.join(
     if sys.platform == "win32"
     else ["/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin", "/run/current-system/sw/bin"]
 )
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/run/current-system")
+SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/run/current-system")
 _ETC = ("alternatives", "ld.so.cache", "passwd", "group", "nsswitch.conf", "localtime", "os-release", "fonts")
 _NETWORK = ("resolv.conf", "hosts", "ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust", "ca-certificates")
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """A folder that the program finds at another path. It is not searched for secrets."""
+
+    source: str
+    target: str
+    writable: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Sandbox:
     # Read-only, and not searched for secrets: for installed programs, or a program that can only list names.
     unsearched: Sequence[str] = ()
     network: bool = False
+    stand_ins: Sequence[StandIn] = ()
 
 
 @cache
@@ -50,16 +60,18 @@ def wrap(command: Sequence[str], sandbox: Sandbox, folder: str | None, context: 
     if (program := bubblewrap()) is None:
         return list(command)
     words = [program, *_ISOLATION, *(["--share-net"] if sandbox.network else []), "--tmpfs", "/tmp"]
-    for path in (*_SYSTEM, *(f"/etc/{name}" for name in _ETC + _NETWORK * sandbox.network)):
+    for path in (*SYSTEM, *(f"/etc/{name}" for name in _ETC + _NETWORK * sandbox.network)):
         words += ["--ro-bind-try", path, path]
     mounts = dict.fromkeys([*sandbox.read, *sandbox.unsearched], "--ro-bind") | dict.fromkeys(sandbox.write, "--bind")
+    mounts |= {each.target: "--bind" if each.writable else "--ro-bind" for each in sandbox.stand_ins}
+    sources = {each.target: each.source for each in sandbox.stand_ins}
     if folder and not any(inside(folder, path) for path in mounts):
         words += ["--dir", folder]
     if "/" in mounts:
         words += [mounts["/"], "/", "/"]
     words += ["--proc", "/proc", "--dev", "/dev"]
     for path in sorted(mounts.keys() - {"/"}):  # Outer folders first, so that an inner one has the last word.
-        words += [mounts[path], path, path]
+        words += [mounts[path], sources.get(path, path), path]
     for path in _start_up_files(sandbox, context):
         words += ["--ro-bind", path, path]
     for path in _secrets(sandbox, context):
