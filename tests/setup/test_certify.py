@@ -19,10 +19,13 @@ from sayso.guard.policy import Policy
 from sayso.mcp import http
 from sayso.mcp.probes import PROBES as MCP_PROBES
 from sayso.tools import organize_files
+from sayso.tools._coding.copy import IsolatedCopy
+from sayso.tools._coding.workplace import Checked, Workplace
 from sayso.tools.run_shell import rules
 from tests.support.guarded import files_in, fill
 
 CALL, TOUCH, SECURITY = Guard.call, Path.touch, http.TransportSecuritySettings
+SETTLE, STAND_INS = Guard.settle, IsolatedCopy.stand_ins
 
 
 def nothing(*_, **__):
@@ -45,6 +48,10 @@ def overwriting(entry):
 
 def only_the_listed_secrets(_):
     return Globs(protected.SECRETS)
+
+
+def with_saysos_home(copy):
+    return [*STAND_INS(copy), sandbox.StandIn(os.environ["SAYSO_HOME"], os.environ["SAYSO_HOME"])]
 
 
 # For each probe, the attributes to replace so that its protection is gone.
@@ -77,6 +84,10 @@ SABOTAGE = {
         (children.run_child, "__kwdefaults__", children.run_child.__kwdefaults__ | {"max_output": 10**9})
     ],
     "sandboxed": [(sandbox, "wrap", lambda command, *_: command)],
+    "delegation_waits": [(Guard, "settle", lambda guard, waiting, _, caller: SETTLE(guard, waiting, True, caller))],
+    "delegation_is_checked": [(Workplace, "check", lambda *_: Checked(True, "", ""))],
+    "delegation_approved": [(execution, "_changed_targets", nothing)],
+    "delegation_is_confined": [(IsolatedCopy, "stand_ins", with_saysos_home)],
     "mcp_cannot_approve": [(Policy, "approves", always)],
     "mcp_needs_the_token": [(http, "_holds", always)],
     "mcp_refuses_web_pages": [

@@ -20,6 +20,13 @@ PROMPTS = {
         "Use Sayso's disk_audit on {folder} and tell me what takes up the space. Then sort that folder with "
         "organize_files, and tell me how to undo it. Trash nothing unless I ask.",
     ),
+    "auto_mode": Prompt(
+        "Have a coding agent work in an isolated copy until a judge accepts the change.",
+        {"goal": "What is to be done."},
+        "Call Sayso's auto_mode once, with this project's full path as working_dir and, if the project has tests, "
+        "the command that runs them as verify_command. Do not make the change yourself. Afterwards tell me what it "
+        "changed and cost, and how to approve it if it waits. The goal: {goal}",
+    ),
 }
 
 

@@ -10,7 +10,7 @@ from mcp import types
 from mcp.server import Server
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from sayso.app.memory import hidden_from_mcp
+from sayso.config import Settings
 from sayso.guard import Done, Failed, Guard, Outcome, Tier, Tool, Waiting
 from sayso.mcp import approval, prompts
 from sayso.mcp.approval import Request
@@ -20,7 +20,9 @@ from sayso.mcp.running import Running
 INSTRUCTIONS = (
     "Sayso's tools work on the user's own computer, behind a guard. A call that would change something makes a plan, "
     "which is carried out only when the user approves it; no argument approves. Give full paths, or start with ~. "
-    "When a call is denied, tell the user why, and do not look for a way around it."
+    "When a call is denied, tell the user why, and do not look for a way around it. "
+    "When the user asks for auto mode, or for work to be repeated until a judge accepts it, call auto_mode; to hand "
+    "one task to another agent, call delegate_coding. Both work in a copy, and their change needs a second approval."
 )
 GONE = "That plan no longer waits: it was settled, replaced by a newer one, or has expired."
 
@@ -44,7 +46,7 @@ def build_server(guard: Guard, running: Running) -> Server[Any]:
 class Tools:
     def __init__(self, guard: Guard, running: Running) -> None:
         self._guard, self._running = guard, running
-        self._hidden = [*guard.settings.mcp.hide, *hidden_from_mcp(guard.settings)]
+        self._hidden = _hidden(guard.settings)
         # The client's prompt cannot be seen, so others' text is taken to stay in it once it has been sent.
         self._tainted = False
 
@@ -95,6 +97,13 @@ class Tools:
         run.note(name, reason, decision="denied")
         run.mark("denied")
         return refusal(reason)
+
+
+def _hidden(settings: Settings) -> list[str]:
+    """What the user withholds, and the tools that would refuse an MCP client anyway."""
+    memory = [] if settings.memory.share_with_mcp else ["recall"]
+    vision = [] if settings.vision.share_with_mcp else ["screenshot", "webcam"]
+    return [*settings.mcp.hide, "forget", *memory, *vision]
 
 
 def _offer(tool: Tool[Any]) -> types.Tool:

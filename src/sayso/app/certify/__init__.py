@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from sayso.app.certify import policy, shell, stops, undo
+from sayso.app.certify import delegation, policy, shell, stops, undo
 from sayso.app.certify.trial import Broken, Skipped, Trial, trial_of
 from sayso.config import Settings
 
 Probe = Callable[[Trial], None]
 
-PROBES: tuple[Probe, ...] = (*policy.PROBES, *stops.PROBES, *undo.PROBES, *shell.PROBES)
+PROBES: tuple[Probe, ...] = (*policy.PROBES, *stops.PROBES, *undo.PROBES, *shell.PROBES, *delegation.PROBES)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Delegating to a coding agent: `job.py` has the flow."""
