@@ -58,7 +58,8 @@ def build(name: str, settings: Settings, local: Voice) -> Chosen:
 
 def _build(name: str, voice: VoiceSettings, speed: float, local: Voice) -> Chosen:
     def server() -> SpeechServer:
-        return SpeechServer(f"voices.{name}", voice.base_url or GptSovits.URL, voice.api_key_name, voice.timeout_s)
+        url = (voice.base_url or GptSovits.URL).removesuffix("/tts")
+        return SpeechServer(f"voices.{name}", url, voice.api_key_name, voice.timeout_s)
 
     match voice.engine:
         case "piper":

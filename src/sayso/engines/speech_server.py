@@ -39,7 +39,8 @@ class SpeechServer:
             with self._http.stream(method, self._url.removesuffix(path) + path, **request) as response:
                 if not response.is_success:
                     body = next(response.iter_text(), "")
-                    raise self.failure(f"answered {response.status_code}: {_reason(body)}")
+                    hint = f" for {response.url.path}" if response.status_code == 404 else ""
+                    raise self.failure(f"answered {response.status_code}{hint}: {_reason(body)}")
                 yield response
         except httpx2.ReadTimeout:
             raise self.failure(f"sent nothing for {self._timeout_s:g} s.") from None

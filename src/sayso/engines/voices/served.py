@@ -18,7 +18,7 @@ from sayso.engines.voices.protocol import Phrase
 
 BARE_RATE = 24_000
 LONGEST_HEADER = 1 << 16
-SILENT = 0.001
+SILENT = 0.01
 # A model that has lost its way may never stop. No voice is as slow as a letter a second.
 SPARE_S = 10
 LOADING_S = 120
