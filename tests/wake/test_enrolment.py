@@ -49,6 +49,12 @@ def test_a_take_of_another_word_is_named_and_the_old_word_stays():
     assert all(map(np.array_equal, takes.load(), three_takes()))
 
 
+def test_a_faint_take_that_was_cut_short_is_accepted():
+    paths = [needs.shared(f"data/wake/computer-one-speaker/computer-{number:02}.flac") for number in range(3)]
+    wake.enrol({path.name: wake.take_from(path) for path in paths}, wake.hearing(ENGLISH, recogniser()))
+    assert len(takes.load()) == 3
+
+
 def test_what_is_no_take_is_refused():
     with pytest.raises(SaysoError, match="no speech in it"):
         takes.cut(silence(2), "it")

@@ -46,10 +46,10 @@ class WakeWord:
         return np.stack([_warp(template, frames) for template in self._templates])
 
     def agreement(self) -> list[float]:
-        """For each take, how well the others match it."""
+        """For each take, how well it and the others match. Either way round will do, as a faint one gets clipped."""
         room = (0, self.window // FRAME), (0, 0)  # for a take of over twice its length
-        scores = [self.fits(np.pad(template, room)).max(axis=1) for template in self._templates]
-        return [float(np.delete(row, index).mean()) for index, row in enumerate(scores)]
+        scores = np.array([self.fits(np.pad(template, room)).max(axis=1) for template in self._templates])
+        return [float(np.delete(row, index).mean()) for index, row in enumerate(np.maximum(scores, scores.T))]
 
 
 def _warp(template: Samples, frames: Samples) -> Samples:
