@@ -8,7 +8,7 @@
 An event's time runs from `publish` to the end of the browser's frame that draws it. The loop's lateness is how long
 a 1 ms sleep overruns while replies stream. The mouth's delay is the shift that best matches its openness in each frame
 with the loudness recorded from a private PulseAudio server's speaker; below zero, the mouth leads. A reply is
-timed from the release of the talk key, so that it is all work and no waiting but the scripted model's 200 ms.
+timed from the end of a push-to-talk turn, and includes the scripted model's 200 ms.
 """
 
 import asyncio
