@@ -92,11 +92,12 @@ async def test_words_wait_for_a_busy_agent_and_stop_interrupts_it(tmux, received
         user.say("Then lint.")
         await user.hears("pass that on")
         assert received() == ["work"]
-        tmux("send-keys", "Escape")
+        tmux("send-keys", "Escape", "C-u")
         await user.settle()
         await user.ask("work")
         assert await user.ask("Stop.") == "Cancelled."
-        assert received() == ["work", "Then lint.", "work"] and "interrupt" not in tmux("capture-pane", "-p")
+        await user.ask("Rest.")
+        assert received() == ["work", "Then lint.", "work", "Rest."]
 
 
 async def test_a_real_agent_takes_the_turn(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """A program to install as `claude`. It logs each turn to $AGENT_LOG, with the time at which it had the text.
 
-With arguments it speaks stream-json. Without, it is a terminal agent: "work" keeps it busy until Escape, "ask" brings
-up a question, and a paste of "race" does so before it is drawn.
+With arguments it speaks stream-json. Without, it is a terminal agent: "work" keeps it busy until Escape, which puts
+the word back in its box. "ask" brings up a question, and a paste of "race" does so before it is drawn.
 """
 
 import json
@@ -55,8 +55,8 @@ def _terminal():
             if mode == "ask" and key:
                 _log(f"answered with {key!r}")
                 mode = ""
-            elif key == "\x1b":
-                mode = ""
+            elif key in ("\x1b", "\x15"):
+                draft, mode = mode if key == "\x1b" else "", ""
             elif key == "\r":
                 _log(draft)
                 draft, mode = "", draft

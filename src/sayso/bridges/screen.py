@@ -37,12 +37,19 @@ class Screen:
         near = [*self._last(OWN_LINES), *self.lines[self.row :]]
         return self._offers(near) or bool(_COMMAND.match(self.lines[self.row]))
 
+    @property
+    def around_cursor(self) -> str:
+        """The cursor's line and the one above, since text may have wrapped."""
+        return "".join(self.lines[max(0, self.row - 1) : self.row + 1])
+
+    def holds(self, text: str) -> bool:
+        at_cursor = self.around_cursor
+        return _letters(text)[-TAIL_LETTERS:] in _letters(at_cursor) or bool(_FOLDED_PASTE.search(at_cursor))
+
     def took(self, text: str, before: "Screen") -> bool:
         """Whether the text has arrived at the cursor, in a box that is not part of a question."""
-        at_cursor = "".join(self.lines[max(0, self.row - 1) : self.row + 1])
-        shows_it = _letters(text)[-TAIL_LETTERS:] in _letters(at_cursor) or _FOLDED_PASTE.search(at_cursor)
         moved = (self.column, self.row) != (before.column, before.row)
-        return bool(shows_it) and moved and not self._offers(list(self.lines[self.row + 1 :]))
+        return self.holds(text) and moved and not self._offers(list(self.lines[self.row + 1 :]))
 
     def _offers(self, near: list[str]) -> bool:
         asks = any(_PROMPT.search(line) and not _BUSY.search(line) for line in near)

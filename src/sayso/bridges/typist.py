@@ -23,7 +23,7 @@ POLL_S = 0.2
 ECHO_S = 3
 # For the screen to show what a key has set off.
 REDRAW_S = 0.4
-ENTER, ESCAPE = "\r", "\x1b"
+ENTER, ESCAPE, ERASE_LINE = "\r", "\x1b", "\x15"
 
 
 class NotTyped(SaysoError):
@@ -36,6 +36,7 @@ class Typist(Relay):
         self._pane, self._show, self._with_audio_path = pane, show, with_audio_path
         self._fresh = asyncio.Queue[str | None]()  # None is "stop"
         self._held: list[str] = []
+        self._last_sent = self._called_off = ""
         self._typing = False
 
     @property
@@ -80,9 +81,19 @@ class Typist(Relay):
         if screen.busy or screen.asking:
             if text:
                 self.announce(self.spoken.say("agent_queued"))
+        elif self._called_off and screen.holds(self._called_off):  # Claude Code puts it back in the box
+            await self._erase(screen)
         elif self._held and await self._pane.paste(words := " ".join(self._held), screen):
-            self._held.clear()
+            self._held, self._last_sent, self._called_off = [], words, ""
             await self._submit(words, screen)
+
+    async def _erase(self, screen: Screen) -> None:
+        while not screen.asking and await self._pane.paste(ERASE_LINE, screen, as_keys=True):
+            await asyncio.sleep(POLL_S)
+            before, screen = screen, await self._pane.look()
+            if screen.around_cursor == before.around_cursor:
+                break
+        self._called_off = ""
 
     async def _submit(self, words: str, before: Screen) -> None:
         deadline = time.monotonic() + ECHO_S
@@ -104,6 +115,7 @@ class Typist(Relay):
             raise NotTyped("the pane waits for an answer or holds a command")
         if screen.busy and await self._pane.runs_agent(screen):
             stopped = await self._pane.paste(ESCAPE, screen, as_keys=True)
+            self._called_off = self._last_sent
             await asyncio.sleep(REDRAW_S)
             screen = await self._pane.look()
             if any("esc again to interrupt" in line for line in screen.lines):  # opencode
