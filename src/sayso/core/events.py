@@ -99,6 +99,13 @@ class Watching(Event):
 
 
 @dataclass(frozen=True)
+class Spotted(Event):
+    """The detector sees objects on the screen that were not there before."""
+
+    objects: list[str]
+
+
+@dataclass(frozen=True)
 class WebReady(Event):
     url: str
     overlay_url: str
