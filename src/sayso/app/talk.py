@@ -3,10 +3,11 @@
 import asyncio
 import gc
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sayso.app import models
 from sayso.app.desktop import Desktop
@@ -47,9 +48,18 @@ class Talk:
         self, settings: Settings, events: Events, sound: Sound, conversation: Conversation, gate: Gate, answer: Answer
     ) -> None:
         self.events, self.sound, self.conversation, self.gate = events, sound, conversation, gate
+        self.mind: Mind | None = None
+        self.watching = False
+        self.before_hold: Callable[[], None] = lambda: None
+        self._answer, self._requests_open = answer, 0
         self.desktop = Desktop(
-            settings.desktop, on_holds=self._hold, on_key=self.key, on_notice=events.notify, answer=answer
+            settings.desktop, on_holds=self._hold, on_key=self.key, on_notice=events.notify, answer=self._serve
         )
+
+    @property
+    def busy(self) -> bool:
+        """Whether a turn is under way, here or for a command such as `sayso listen`."""
+        return not self.conversation.settled or self.gate.pressed or self._requests_open > 0
 
     def key(self, event: KeyEvent) -> None:
         match event:
@@ -73,7 +83,18 @@ class Talk:
             if self.conversation.settled and not self.gate.busy:
                 return
 
+    async def _serve(self, request: dict[str, Any]) -> Mapping[str, object]:
+        if request.get("do") == "status":
+            return {**await self._answer(request), "watching_screen": self.watching}
+        self._requests_open += 1
+        try:
+            return await self._answer(request)
+        finally:
+            self._requests_open -= 1
+
     def _hold(self, holds: tuple[Hold, ...]) -> None:
+        if holds:
+            self.before_hold()
         self.gate.hold(holds)
         self.conversation.keep_quiet(any(hold.kind in SILENCING for hold in holds))
         self.events.publish(Held([str(hold) for hold in holds]))
@@ -119,6 +140,7 @@ async def open_talk(
             attention.learn(await asyncio.to_thread(wake_word, settings, recogniser))
         gate = Gate(ear, attention, settings.ear.listen, sound.listen, events.notify)
         talk = Talk(settings, events, sound, conversation, gate, lambda request: requests.answer(request))
+        talk.mind = mind
         requests = Requests(settings, gate, conversation, mind, sound.speaker, talk.desktop.holds, recogniser, turns)
         if not files:
             await stack.enter_async_context(talk.desktop.running())

@@ -49,7 +49,7 @@ async def from_terminal(talk: Talk, transcript: Transcript) -> None:
 
     def above_the_cursor() -> str:
         growing = f"{transcript.unfinished[-600:]}\n" if transcript.unfinished else ""
-        return f"{growing}{_status(talk)} > "
+        return f"{growing}{'[watching] ' if talk.watching else ''}{_status(talk)} > "
 
     session = PromptSession[str](above_the_cursor, refresh_interval=0.15, erase_when_done=True)
     talk.events.notify(HELP)

@@ -53,6 +53,10 @@ class Transcript:
             case told.Held(reasons):
                 text = f"Not listening, because of {' and '.join(reasons)}." if reasons else "The microphone is free."
                 return click.style(printable(text), fg="yellow")
+            case told.Watching(on):
+                return click.style("Watching the screen." if on else "No longer watching the screen.", fg="yellow")
+            case told.Spotted(objects):
+                return click.style(printable(f"(on the screen: {', '.join(objects)})"), dim=True)
             case told.WebReady(url, overlay_url):
                 return f"The page: {url}\nThe overlay for OBS: {overlay_url}"
             case told.Notice(text):

@@ -28,6 +28,8 @@ def _describe(status: dict[str, Any]) -> str:
     lines = [f"Sayso is running (process {status['pid']})" + (f": {status['state']}." if "state" in status else ".")]
     causes = dict.fromkeys(hold["text"] for hold in status["holds"])
     lines.append(f"The microphone is closed for {', '.join(causes)}." if causes else "No hold is on the microphone.")
+    if status.get("watching_screen"):
+        lines.append("It is watching the screen.")
     if status["recording"]:
         lines.append("If that is not a call, run `sayso ignore`.")
     if status["muted"]:
