@@ -39,8 +39,16 @@ async def talk(settings: Settings, partner: Partner, files: tuple[Path, Path] | 
                 from sayso.web.serving import with_page
 
                 opening = with_page(opening, settings, events, shared)
-            async with opening as talk:
+            async with opening as talk, _unasked(talk, settings, shared):
                 await _until_the_end(talk, transcript, web, as_json)
+
+
+def _unasked(talk: Talk, settings: Settings, shared: Shared) -> AbstractAsyncContextManager[None]:
+    if not (settings.watch.enabled or settings.speak_first.enabled):
+        return nullcontext()
+    from sayso.app.unasked import unasked
+
+    return unasked(talk, settings, shared)
 
 
 def _open_partner(

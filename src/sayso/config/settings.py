@@ -19,6 +19,7 @@ from sayso.config.servers import ServerSettings
 from sayso.config.vision import VisionSettings
 from sayso.config.voice import AudioSettings, EarSettings, MouthSettings, VoiceSettings
 from sayso.config.wake import WakeSettings
+from sayso.config.watch import SpeakFirstSettings, WatchSettings
 from sayso.config.weather import WeatherSettings
 from sayso.config.web import WebSettings
 from sayso.config.web_search import WebSearchSettings
@@ -48,6 +49,8 @@ class Settings(Section):
     weather: WeatherSettings = Field(default_factory=WeatherSettings)
     web_search: WebSearchSettings = Field(default_factory=WebSearchSettings)
     vision: VisionSettings = Field(default_factory=VisionSettings)
+    watch: WatchSettings = Field(default_factory=WatchSettings)
+    speak_first: SpeakFirstSettings = Field(default_factory=SpeakFirstSettings)
     goal: GoalSettings = Field(default_factory=GoalSettings)
     coding: CodingSettings = Field(default_factory=CodingSettings)
     inspection: InspectionSettings = Field(default_factory=InspectionSettings)

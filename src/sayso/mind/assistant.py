@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from sayso.core.errors import BadUsage, SaysoError
-from sayso.core.language import Language, language
+from sayso.core.language import Language, language, language_of
 from sayso.engines.chat.protocol import ChatFailed, Traits
 from sayso.mind.approvals import Approvals, Asking
 from sayso.mind.dialogue import Dialogue
@@ -42,6 +42,8 @@ class Assistant:
         """`unrouted` are tools that the router does not know. If `one_turn` is all, its reply waits for the tools."""
         self.announcements = asyncio.Queue[Announcement]()
         self.costly_guesses = False
+        self.sight: Callable[[], str] = str
+        """What is on the screen, if it is being watched."""
         self._router, self._dialogue, self._work, self._approvals = router, dialogue, work, approvals
         self._notify, self._unrouted, self._one_turn = notify, tuple(unrouted), one_turn
         self._errands: dict[Errand, asyncio.Task[None]] = {}
@@ -52,6 +54,10 @@ class Assistant:
     def working(self) -> bool:
         asking = self._approvals.open
         return any(not asking or errand is not asking.errand for errand in self._under_way())
+
+    @property
+    def awaits_answer(self) -> bool:
+        return self._approvals.open is not None
 
     async def warm_up(self) -> None:
         self.costly_guesses = _costly((await self._dialogue.chat()).traits)
@@ -67,7 +73,7 @@ class Assistant:
                 yield piece
 
     def replied(self, turn: Turn, heard: str, whole: bool) -> None:
-        self._last_replied = turn
+        self._last_replied, turn.over = turn, True
         if asking := self._approvals.open:
             if turn.text and asking.question.judge(turn) == "other":
                 self._approvals.move_on()
@@ -99,6 +105,9 @@ class Assistant:
             if asking is self._approvals.open and (verdict := asking.question.judge(turn)) != "other":
                 turn.acted = True
                 return self._ask_again(asking, turn) if verdict == "again" else self._settle(asking, turn, verdict)
+
+        if (seen := self.sight()) and language_of(turn.text, turn.language).means("looking_at", turn.text):
+            return _tell_sight(turn, seen)
 
         decision, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
         spoken = language(decision.language)
@@ -240,6 +249,11 @@ class Assistant:
         errand.called_off = True
         if task := self._errands.get(errand):
             task.cancel()
+
+
+async def _tell_sight(turn: Turn, seen: str) -> Pieces:
+    turn.untrusted, turn.kept = True, False
+    yield seen
 
 
 def _costly(traits: Traits) -> bool:

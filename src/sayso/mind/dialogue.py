@@ -72,10 +72,11 @@ class Dialogue:
     def record(self, turn: Turn, heard: str, whole: bool) -> None:
         if "forget" in turn.tools:
             return
-        if turn.text or self.history.messages():  # some models refuse a history that they seem to have opened
+        # Some models refuse a history that they seem to have opened. Data counts as the user's side.
+        if turn.text or (turn.untrusted and heard) or self.history.messages():
             self.history.add("user", turn.text)
             if turn.untrusted or (turn.result and not whole):
-                self.history.add_data(", ".join(turn.tools), turn.result or heard)
+                self.history.add_data(", ".join(turn.tools) or "seen or recalled", turn.result or heard)
             self.history.add("assistant", heard)
         if turn.kept and not self.private:
             self._storing = asyncio.create_task(self._store(self._storing, turn, heard))

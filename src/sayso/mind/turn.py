@@ -39,6 +39,8 @@ class Turn:
     untrusted: bool = False
     """The result may repeat what strangers wrote."""
     exit_status: int = 0
+    over: bool = False
+    """Set by the mind once its reply has ended, whole or cut."""
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Watching the screen. Start at `watcher.py`."""
