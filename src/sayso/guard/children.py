@@ -21,7 +21,10 @@ from sayso.guard.stopping import POLL_S
 
 MAX_OUTPUT = 64 * 1024
 MAX_LINE = 8 * 1024 * 1024
-_HARMLESS_VARIABLES = ("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SYSTEMROOT", "USERPROFILE", "TEMP")
+_HARMLESS_VARIABLES = (
+    *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ"),
+    *("SYSTEMROOT", "USERPROFILE", "TEMP", "APPDATA", "LOCALAPPDATA", "PROGRAMFILES", "PATHEXT", "COMSPEC"),
+)
 
 
 class TimedOut(SaysoError):

@@ -148,7 +148,7 @@ class Workplace:
         with scratch_home(folders if sandbox.bubblewrap() else ()) as home:
             pythons = [f"{folder}/bin/python" for folder in self.dependencies if os.path.isdir(f"{folder}/bin")]
             yield Sandbox(
-                read=self._outside([str(path) for path in self.context.settings.coding.readable]),
+                read=self._outside([os.path.realpath(path) for path in self.context.settings.coding.readable]),
                 unsearched=self._outside(installed([*programs, *pythons], self.context.policy)),
                 stand_ins=[StandIn(home, os.path.expanduser("~"), writable=True), *self.stand_ins],
             )
