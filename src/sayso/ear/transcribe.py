@@ -1,7 +1,9 @@
 """Recognising sound of any length, in clips that are cut where nobody is speaking."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -25,14 +27,21 @@ class Passage:
 def transcribe(pieces: Iterable[Samples], recogniser: Recogniser, detector: vad.VoiceDetector) -> Iterator[Passage]:
     position = 0
     for clip in _clips(pieces):
-        detector.reset()
-        windows = range(0, len(clip), vad.WINDOW)
-        speech = [start for start in windows if detector.chance(clip[start : start + vad.WINDOW]) >= SPEECH]
-        if len(speech) * vad.WINDOW >= SHORTEST_SPEECH:
-            start = max(0, speech[0] - MARGIN)
-            if (transcript := recogniser.recognise(clip[start : speech[-1] + MARGIN])).text:
+        # Only the two ends are searched: over a whole clip, the detector takes as long as the recogniser.
+        first = list(islice(_voiced(clip, detector), math.ceil(SHORTEST_SPEECH / vad.WINDOW)))
+        if len(first) * vad.WINDOW >= SHORTEST_SPEECH:
+            ends = range(len(clip), first[-1] + MARGIN, -MARGIN)
+            spoken = (end for end in ends if any(True for _ in _voiced(clip[end - MARGIN : end], detector)))
+            start, end = max(0, first[0] - MARGIN), next(spoken, first[-1] + MARGIN) + MARGIN
+            if (transcript := recogniser.recognise(clip[start:end])).text:
                 yield Passage((position + start) / RATE, transcript)
         position += len(clip)
+
+
+def _voiced(audio: Samples, detector: vad.VoiceDetector) -> Iterator[int]:
+    detector.reset()
+    windows = range(0, len(audio), vad.WINDOW)
+    return (start for start in windows if detector.chance(audio[start : start + vad.WINDOW]) >= SPEECH)
 
 
 def _clips(pieces: Iterable[Samples]) -> Iterator[Samples]:
