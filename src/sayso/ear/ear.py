@@ -32,7 +32,9 @@ LEAD_IN_BLOCKS = 40
 PARTIAL_EVERY_BLOCKS = 80
 WORTH_A_GUESS = 0.25
 # While the answer is not ready, keeping the turn open costs nothing, and spares a short pause being taken for its end.
-GRACE_BLOCKS = 30
+GRACE_BLOCKS = 40
+# How long routing and recall need to get a guess to the chat model.
+HEAD_START_S = 0.02
 
 
 class Ear:
@@ -67,6 +69,7 @@ class Ear:
         self._ending: set[asyncio.Task[None]] = set()
         self._deadline: int | None = None
         self._speech_began = self._paused_at = 0
+        self._guessed_at = 0.0
 
     @property
     def recording(self) -> bool:
@@ -135,7 +138,8 @@ class Ear:
         _cancel(self._judging)
         recording, self._recording, self._deadline = self._recording, None, None
         self._segmenter.state = Cue.PAUSE
-        self._lead_in.clear()
+        while len(self._lead_in) > self._segmenter.quiet_blocks:  # or the next turn would open with this one's end
+            self._lead_in.popleft()
         return recording
 
     def _is_over(self, length: int) -> bool:
@@ -161,30 +165,31 @@ class Ear:
             self._events.publish(Partial(transcript.text))
         still_quiet = self._segmenter.state is not Cue.SPEECH and self._speech_began < recording.recognised_blocks
         if still_quiet and transcript.text and transcript.finished > WORTH_A_GUESS:
+            self._guessed_at = time.monotonic()
             self._tell(Guess(transcript.text, transcript.language, firm=False))
 
     async def _judge(self, recording: Recording) -> None:
-        if self._recognising:  # the lull's guess is on the reply's path, so it gets the cores first
+        # One model at a time, the most urgent first: the reply is being started on the same cores.
+        if self._recognising:
             await asyncio.wait([self._recognising])
-        sounds_finished, transcript = await asyncio.gather(self._sounds_finished(recording), self._words(recording))
+        await asyncio.sleep(self._guessed_at + HEAD_START_S - time.monotonic())
         wait_s = 0.0
-        if transcript and transcript.text:
+        if (transcript := await self._words(recording)) and transcript.text:
             self._tell(Guess(transcript.text, transcript.language, firm=True))
+            sounds_finished = await self._sounds_finished(recording)
             spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
             wait_s = patience_s(transcript, sounds_finished, spoken_s, language(transcript.language))
         self._deadline = self._paused_at + samples(wait_s) // BLOCK
 
     async def _sounds_finished(self, recording: Recording) -> float | None:
-        if not self._turns or self.key_is_down or not _holds_speech(recording):
+        if not self._turns or self.key_is_down:
             return None
         return await asyncio.to_thread(self._turns.finished, recording.audio(-turn_model.WINDOW // BLOCK))
 
     async def _words(self, recording: Recording) -> Transcript | None:
         """The words up to this pause. The last lull's will do, unless there has been sound since."""
-        unrecognised = recording.blocks[recording.recognised_blocks :]
-        if not recording.transcript or any(
-            loudness(block) > self._segmenter.peak * INAUDIBLE for block in unrecognised
-        ):
+        since = max(map(loudness, recording.blocks[recording.recognised_blocks :]), default=0)
+        if not recording.transcript or since > self._segmenter.peak * INAUDIBLE:
             await self._recognise(recording)
         return recording.transcript
 

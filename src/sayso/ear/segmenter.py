@@ -7,7 +7,7 @@ reason enough to start work on a guess, and a longer, deeper one is a pause. In 
 from enum import Enum, auto
 
 SPEECH, NO_SPEECH = 0.5, 0.35
-LULL_BLOCKS, PAUSE_BLOCKS = 5, 13
+LULL_BLOCKS, PAUSE_BLOCKS = 4, 12
 # Shares of the recent peak: 20 dB and 30 dB down.
 QUIET, INAUDIBLE = 0.1, 0.03
 PEAK_DECAY = 0.998

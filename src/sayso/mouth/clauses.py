@@ -34,8 +34,8 @@ class Clauses:
         self._abbreviations = abbreviations
         self._clause_start = 0
 
-    def take(self, hurry: bool = False) -> Cut | None:
-        """The next whole clause or, in a hurry, as many of its words as are complete."""
+    def take(self, hurry: bool = False, least: bool = False) -> Cut | None:
+        """The next whole clause or, in a hurry, as many of its words as are complete: the `least` is one."""
         gap = None
         for mark in _MARKS.finditer(self.text, self.taken):
             if mark.start() - self.taken > LONGEST_CLAUSE:
@@ -44,11 +44,14 @@ class Clauses:
                 return self._cut(mark.end())
             if mark["gap"] and mark.start() - self.taken >= SHORTEST_HEAD:
                 gap = mark.end()
+                if least:
+                    return self._cut_words(gap)
         if self.ended and self.taken < len(self.text):
             return self._cut(len(self.text))
-        if hurry and gap and (following := _WORD.match(self.text, gap)):
-            return self._cut(gap, following[0])
-        return None
+        return self._cut_words(gap) if hurry and gap else None
+
+    def _cut_words(self, gap: int) -> Cut:
+        return self._cut(gap, _WORD.findall(self.text, gap, gap + LONGEST_CLAUSE)[0])
 
     def _ends_clause(self, mark: re.Match[str]) -> bool:
         if mark[0] != ".":

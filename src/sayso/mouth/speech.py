@@ -2,17 +2,19 @@
 
 import asyncio
 import contextlib
+import itertools
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sayso.audio.playback import Playback, Speaker
-from sayso.core.clock import SPEAKER_RATE
-from sayso.core.language import Language
+from sayso.core.clock import SPEAKER_RATE, Samples
+from sayso.core.language import HAN, Language
 from sayso.engines.voices.protocol import Phrase, Voice
-from sayso.mouth.clauses import Clauses, Cut
+from sayso.mouth.clauses import SHORTEST_HEAD, Clauses, Cut
 
 # With less sound than this in hand, speak the words that have come rather than wait for the clause.
 RUNNING_DRY_S = 0.2
@@ -24,6 +26,7 @@ SPOKEN_LETTERS_PER_S = 15
 BETWEEN_SENTENCES = np.zeros(SPEAKER_RATE // 8, np.float32)
 AUDIBLE = 0.01
 POLL_S = 0.02
+FIRST_WORD = re.compile(rf"[^\W\d_{HAN}]{{{SHORTEST_HEAD},20}}")
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Speech:
         self._spoken: list[Spoken] = []
         self._first_text: tuple[float, int] | None = None
         self._more = asyncio.Event()
+        self._opening: tuple[str, Iterator[Samples]] | None = None
 
     def add(self, text: str) -> None:
         self._clauses.text += text
@@ -55,8 +59,10 @@ class Speech:
     async def run(self) -> None:
         """Returns when all the text has been played, or when it no longer can be."""
         while self._speaker.connected and not self.playback.closed and not self._all_played():
-            if self.playback.seconds_left < AHEAD_S and (cut := self._clauses.take(self._in_a_hurry())):
+            if self.playback.seconds_left < AHEAD_S and (cut := self._next_cut()):
                 await self._speak(cut)
+            elif self._voice.joins_words and not self._opening and FIRST_WORD.fullmatch(word := self._clauses.text):
+                self._opening = word, await asyncio.to_thread(self._begin_word, word)
             else:
                 self._more.clear()
                 with contextlib.suppress(TimeoutError):
@@ -73,15 +79,18 @@ class Speech:
         cut = current.cut
         samples = current.samples or len(cut.phrase.text) * SPEAKER_RATE / SPOKEN_LETTERS_PER_S
         reached = cut.start + round((cut.end - cut.start) * min(1, (played - current.first_sample) / samples))
-        half_spoken = text[reached : reached + 1].isalnum()
-        return (
-            re.sub(r"(?<![^\s])[^\s\u2e80-\u9fff]+$", "", text[:reached]) if half_spoken else text[:reached]
-        ).rstrip()
+        if text[reached : reached + 1].isalnum():  # half a word is not a word heard
+            return re.sub(rf"(?<!\S)[^\s{HAN}]+$", "", text[:reached]).rstrip()
+        return text[:reached].rstrip()
 
     def _all_played(self) -> bool:
         made = not self._spoken or self._spoken[-1].samples is not None
         taken = self._clauses.ended and self._clauses.taken == len(self._clauses.text)
         return taken and made and not self.playback.seconds_left
+
+    def _next_cut(self) -> Cut | None:
+        hurry = self._in_a_hurry()
+        return self._clauses.take(hurry, least=hurry and bool(self._opening) and not self._spoken)
 
     def _in_a_hurry(self) -> bool:
         if not self._voice.joins_words or not self._first_text or self.playback.seconds_left > RUNNING_DRY_S:
@@ -99,9 +108,19 @@ class Speech:
         await asyncio.to_thread(self._make_sound, cut.phrase)
         spoken.samples = self.playback.written - spoken.first_sample
 
+    def _begin_word(self, word: str) -> Iterator[Samples]:
+        """The first token is most often a whole word, so its sound is begun before the next one proves it."""
+        sounds = self._voice.speak(Phrase(word, after=word, language=self._language))
+        return itertools.chain(list(itertools.islice(sounds, 1)), sounds)
+
+    def _sounds(self, phrase: Phrase) -> Iterator[Samples]:
+        if self._opening and self._opening[0] == phrase.text and phrase.after and len(self._spoken) == 1:
+            return self._opening[1]
+        return self._voice.speak(replace(phrase, language=self._language))
+
     def _make_sound(self, phrase: Phrase) -> None:
         begun = bool(phrase.before)
-        for sound in self._voice.speak(replace(phrase, language=self._language)):
+        for sound in self._sounds(phrase):
             if self.playback.closed:
                 return
             if not begun and (audible := np.flatnonzero(np.abs(sound) > AUDIBLE)).size:

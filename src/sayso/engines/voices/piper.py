@@ -22,7 +22,7 @@ from sayso.engines.voices.protocol import Phrase
 FORMAT = 1
 # How far the sound of one frame depends on its neighbours.
 CONTEXT_FRAMES = 10
-FIRST_FRAMES, MOST_FRAMES = 16, 128
+FIRST_FRAMES, MOST_FRAMES = 10, 128
 # Spoken by nobody: it follows a half-written clause, so that the intonation does not fall.
 GOING_ON = list(" ðə")
 

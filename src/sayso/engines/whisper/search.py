@@ -12,6 +12,8 @@ from sayso.engines.whisper.network import Tensors
 BEAMS = 3
 # A beam this many nats behind the best is dropped, so clear speech costs no more than a greedy search.
 REACH = 1.5
+# A draft came from a beam search too, so its tokens need not each be the very likeliest.
+DRAFT_REACH = 0.5
 LOOP_REPEATS, LOOP_TOKENS = 4, 14
 
 Decode = Callable[[list[list[int]], Tensors], tuple[Samples, Tensors]]
@@ -44,7 +46,7 @@ class Search:
         """`scores` and `past` come from one pass over the prompt and the draft. The result ends in `end`."""
         beam = Beam()
         for token, row in zip(draft, scores, strict=False):
-            if token != self._allowed(row).argmax():
+            if self._allowed(row).max() - row[token] > DRAFT_REACH:
                 break
             beam = beam.then(token, row)
         unused = len(draft) - len(beam.tokens)
