@@ -18,7 +18,7 @@ async def test_every_tool_is_offered_with_its_schema_and_hints(guard):
     async with connected(guard) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         answer = await client.call_tool("brand_new")
-    assert tools.keys() == {tool.name for tool in guard.tools()} - {"recall", "forget"}
+    assert tools.keys() == {tool.name for tool in guard.tools()} - {"recall", "forget", "screenshot", "webcam"}
     assert tools["organize_files"].input_schema["properties"]["recursive"]["type"] == "boolean"
     assert tools["disk_audit"].annotations.read_only_hint
     assert tools["run_shell"].annotations.destructive_hint and not tools["run_shell"].annotations.read_only_hint

@@ -13,6 +13,7 @@ from sayso.tools import _vision, webcam
 from tests.desktop.conftest import display  # noqa: F401
 from tests.support import needs
 from tests.support.guarded import NOBODY, guard_for
+from tests.support.mcp_client import connected
 from tests.support.model_server import ModelServer, Reply
 
 RED = Image.new("RGB", (3840, 2160), "red")
@@ -122,3 +123,14 @@ def test_a_missing_camera_or_ffmpeg_is_named(model, monkeypatch, tmp_path):
     assert "The camera gave no picture" in guard_for().call("webcam", {}, NOBODY).message
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "needs ffmpeg" in guard_for().call("webcam", {}, NOBODY).message
+
+
+async def test_mcp_clients_see_the_screen_only_if_the_user_shares_it(model, monkeypatch):
+    monkeypatch.setattr(screen, "capture", lambda _: RED)
+    assert "vision.share_with_mcp" in guard_for().call("screenshot", {}, Caller("mcp")).message
+    async with connected(guard_for()) as client:
+        assert {"screenshot", "webcam"}.isdisjoint(tool.name for tool in (await client.list_tools()).tools)
+    assert not model.requests
+    monkeypatch.setenv("SAYSO_VISION__SHARE_WITH_MCP", "true")
+    async with connected(guard_for()) as client:
+        assert not (await client.call_tool("screenshot")).is_error

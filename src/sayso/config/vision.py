@@ -11,5 +11,6 @@ class VisionSettings(ModelChoice):
     )
     name: str | None = Field(None, description="The server's model.")
     allow_remote: bool = Field(False, description="Let pictures go to a model that is not on this computer.")
+    share_with_mcp: bool = Field(False, description="Offer the `screenshot` and `webcam` tools to MCP clients.")
     webcam: bool = Field(False, description="Let the webcam tool take pictures.")
     camera: str | None = Field(None, description="The camera, as ffmpeg names it. Unset: the first one.")

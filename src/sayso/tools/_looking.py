@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from sayso.core.errors import Denied
 from sayso.guard import Context, Params, Result
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ def look(take: Callable[[], Image.Image], question: str, context: Context) -> Re
     from sayso.tools._stoppable import finish
 
     settings = context.settings.vision
+    if context.caller.face == "mcp" and not settings.share_with_mcp:
+        raise Denied("Pictures are not shared with MCP clients. The user can turn on vision.share_with_mcp.")
     server = _vision.destination(settings)
     picture = take()
     context.run.note("picture", f"For the model at {server.host}.")
