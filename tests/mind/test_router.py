@@ -1,6 +1,8 @@
 """With the real embedding model. No sentence here is one of the router's examples, short commands aside."""
 
+import os
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,6 +16,7 @@ from sayso.mind.parsing.plain import plain
 from sayso.mind.router import Chat, Instant, Unsure, UseTool
 from sayso.mind.router.parameters import READERS
 from sayso.mind.router.request import Request
+from tests.support.guarded import fill
 
 MONDAY_NOON = datetime(2030, 1, 7, 12)
 
@@ -52,6 +55,9 @@ def test_timers_are_instant(route, text, params):
     {
         "What time is it in São Paulo?": Instant("get_time", {"place": "são paulo"}, "en"),
         "what's the time in Springfield": UseTool("get_time", {"place": "springfield"}, "en"),
+        "what time is it in Springfield": UseTool("get_time", {"place": "springfield"}, "en"),
+        "который час в Твери": UseTool("get_time", {"place": "твери"}, "ru"),
+        "苏州现在几点": UseTool("get_time", {"place": "苏州"}, "zh"),
         "下周三是几号": Instant("get_time", {"days_ahead": 9}, "zh"),
         "Который час в Москве?": Instant("get_time", {"place": "москве"}, "ru"),
         "Do I need an umbrella this weekend?": UseTool("weather", {"days_ahead": 5, "days": 2}, "en"),
@@ -85,6 +91,48 @@ def test_decisions(route, text, decision):
 def test_a_usual_folder_is_found_in_any_language(route):
     for text in ("Could you tidy my downloads?", "帮我整理下载文件夹", "разбери папку загрузки"):
         assert route(text).params == {"path": usual_folder("downloads")}
+
+
+def test_downloads_are_tidied_only_when_nothing_else_is_named(route):
+    assert route("organise my files").params == {"path": usual_folder("downloads")}
+    assert not getattr(route("clean up my photos"), "params", None)
+
+
+@pytest.mark.parametrize(
+    "text", ["Time for status.", "time for lunch", "Status time", "время в пути", "午饭时间", "is it hot in the car"]
+)
+def test_everyday_words_are_not_taken_for_a_place(route, text):
+    assert "place" not in (getattr(route(text), "params", None) or {})
+
+
+@pytest.mark.parametrize(
+    ("text", "action"),
+    {
+        "Delete the file b.jpg in my downloads.": "trash",
+        "Could you open b.jpg from the Downloads folder, please?": "open",
+        "Move b.jpg from downloads to my documents": "move",
+        "Удали файл b.jpg из загрузок": "trash",
+        "скопируй b.jpg из загрузок в документы": "copy",
+        "删除下载文件夹里的b.jpg": "trash",
+        "把下载里的b.jpg删掉": "trash",
+        "把下载里的b.jpg移动到文档": "move",
+    }.items(),
+)
+def test_a_plain_request_about_a_file_needs_no_model(route, text, action):
+    destination = {"destination": usual_folder("documents") + os.sep} if action in ("move", "copy") else {}
+    assert route(text).params == {
+        "action": action,
+        "path": str(Path(usual_folder("downloads"), "b.jpg")),
+        **destination,
+    }
+
+
+def test_a_file_with_no_folder_is_found_only_if_there_is_one(route, tmp_path, monkeypatch):
+    monkeypatch.setattr("sayso.mind.parsing.folders.usual_folder", lambda name: str(tmp_path / name))
+    fill(tmp_path, ["desktop/Report.pdf", "desktop/a.txt", "downloads/a.txt"])
+    assert route("delete report.pdf").params == {"action": "trash", "path": str(tmp_path / "desktop/Report.pdf")}
+    assert route("delete a.txt") == UseTool("files", None, "en")
+    assert not getattr(route("don't delete report.pdf"), "params", None)
 
 
 @pytest.mark.parametrize(

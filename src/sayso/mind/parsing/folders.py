@@ -1,7 +1,8 @@
-"""The folder that a sentence names. This reads the text as it was said, since case and slashes matter."""
+"""The folder or file that a sentence names. This reads the text as it was said, since case and slashes matter."""
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -24,6 +25,17 @@ def folder_in(text: str, language: Language) -> str | None:
     return usual_folder(usual[0]) if usual else None
 
 
+def file_in(name: str, folder: str | None) -> str | None:
+    """With no folder, the one usual folder that holds such a file."""
+    if _PATH.fullmatch(name):
+        return name
+    parents = [folder] if folder else {usual_folder(each) for each in PARENTS}
+    found = [path for parent in parents for path in _called(name, Path(parent))]
+    if len(found) == 1:
+        return str(found[0])
+    return str(Path(folder, name)) if folder else None
+
+
 def usual_folder(name: str) -> str:
     """Downloads, Desktop and the like, wherever this system keeps them."""
     return str(getattr(platformdirs, f"user_{name}_dir")())
@@ -33,3 +45,10 @@ def _find(name: str, parents: list[str]) -> str:
     """Speech has no capitals. Where there is no such folder, the tool says so."""
     places = [Path(parent).expanduser() / each for parent in parents for each in (name, name.title(), name.lower())]
     return str(next((place for place in places if os.path.isdir(place)), places[0]))  # noqa: PTH112 (never raises)
+
+
+def _called(name: str, folder: Path) -> list[Path]:
+    """In any letter case."""
+    with suppress(OSError, RuntimeError, ValueError):
+        return [path for path in folder.expanduser().iterdir() if path.name.casefold() == name.casefold()]
+    return []

@@ -8,6 +8,7 @@ from sayso.mind.parsing.days import take_day, take_days
 from sayso.mind.parsing.folders import folder_in, usual_folder
 from sayso.mind.parsing.places import take_place
 from sayso.mind.parsing.plain import captured
+from sayso.mind.router.file_parameters import read_files
 from sayso.mind.router.request import Reading, Request, given
 from sayso.mind.router.timer_parameters import read_timer
 
@@ -15,9 +16,11 @@ from sayso.mind.router.timer_parameters import read_timer
 def read_time(request: Request) -> Reading | None:
     day, rest = take_day(request.plain, request.now.date(), request.language)
     place, rest = take_place(rest, request.language)
-    if re.search(r"\d", rest):
+    offline = not place or bool(known_zone(place))
+    # Any other place is looked up online, which "time for lunch" must not be.
+    if re.search(r"\d", rest) or not (offline or request.language.has("asks_time_in", request.plain)):
         return None
-    return Reading(given(place=place, days_ahead=day or None), rest, instant=not place or bool(known_zone(place)))
+    return Reading(given(place=place, days_ahead=day or None), rest, instant=offline)
 
 
 def read_weather(request: Request) -> Reading:
@@ -40,9 +43,12 @@ def read_file_search(request: Request) -> Reading | None:
     return Reading(given(query=query, path=where and folder_in(where[0], language))) if query else None
 
 
-def read_organize_files(request: Request) -> Reading:
-    path = folder_in(request.text, request.language) or usual_folder("downloads")
-    return Reading(given(path=path, recursive=request.language.has("recursive", request.text)))
+def read_organize_files(request: Request) -> Reading | None:
+    language = request.language
+    path = folder_in(request.text, language)
+    if not (path or language.has("any_files", request.plain)):
+        return None  # "Tidy my photos" does not mean Downloads.
+    return Reading(given(path=path or usual_folder("downloads"), recursive=language.has("recursive", request.text)))
 
 
 def read_disk_audit(request: Request) -> Reading:
@@ -74,6 +80,7 @@ READERS: dict[str, Callable[[Request], Reading | None]] = {
     "get_time": read_time,
     "timer": read_timer,
     "weather": read_weather,
+    "files": read_files,
     "file_search": read_file_search,
     "organize_files": read_organize_files,
     "disk_audit": read_disk_audit,

@@ -68,6 +68,10 @@ class Router:
         if spoken.means("stop", text):
             return Instant("stop", {}, spoken.code)
         request = Request(unclosed(text), plain(text, spoken), spoken, now or datetime.now())
+        # A file's name says nothing of what is meant, and drowns the few words that do.
+        if spoken.has("file_request", request.text):
+            reading = READERS["files"](request)
+            return UseTool("files", reading and reading.params, spoken.code)
         scores = self._classifier.scores(text, request.plain, spoken, self._embedder)
         return self._decide(scores, request)
 
@@ -109,7 +113,7 @@ class Router:
 
 def _has_sign_of(tool: str, request: Request, reading: Reading | None) -> bool:
     if tool == "get_time":  # A word that nothing accounts for changes the question: "what day is Christmas".
-        return reading is not None and reading.instant and "place" in reading.params
+        return reading is not None and "place" in reading.params
     if tool in ("remember", "forget"):
         return reading is not None
     return tool not in SIGNS or any(request.language.has(pattern, request.plain) for pattern in SIGNS[tool])
