@@ -55,3 +55,13 @@ def test_system_info_answers_what_was_asked(call):
 
 def test_other_results_are_left_to_a_model(call, root):
     assert word_outcome(call("files", action="list", path=root), EN) is None
+
+
+def test_a_folder_bound_for_the_trash_is_called_one(call, root):
+    fill(root, ["Taxes/a.pdf"])
+
+    def question(name):
+        return word_outcome(call("files", NOBODY, action="trash", path=root / name), EN)
+
+    assert question("Taxes").startswith("I would put the folder Taxes in the trash, with all that it holds.")
+    assert question("Taxes/a.pdf").startswith("I would put a.pdf in the trash.")

@@ -2,13 +2,13 @@
 
 import random
 from collections.abc import Callable, Mapping
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from sayso.core import phrasing
 from sayso.core.language import Language
 from sayso.guard.outcomes import Done, Failed, Outcome, Refused, Stopped, Undone, Waiting
-from sayso.guard.plan import Plan, Tier
+from sayso.guard.plan import Plan, Tier, Trash
 from sayso.mind.parsing.plain import plain
 from sayso.tools import get_time, weather
 from sayso.tools.timer import wording as timer
@@ -60,7 +60,10 @@ def word_undone(undone: Undone, spoken: Language) -> str:
 
 
 def _question(plan: Plan, spoken: Language) -> str:
-    if plan.action is None:
+    if len(plan.steps) == 1 and isinstance(plan.steps[0], Trash):
+        target = Path(plan.steps[0].target)
+        said = spoken.say("plan_trash_folder" if target.is_dir() else "plan_trash", name=target.name)
+    elif plan.action is None:
         counts = plan.counts
         steps = phrasing.listed(
             (spoken.say(f"step_{step}", n=counts[step]) for step in STEPS if step in counts), spoken

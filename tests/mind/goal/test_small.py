@@ -30,7 +30,15 @@ def test_what_the_request_settles_needs_no_model(tool, request_, arguments):
     assert (form.known, form.open) == (arguments, {})
 
 
-@pytest.mark.parametrize(("tool", "request_"), [("organize_files", "tidy up"), ("get_time", "what day is Christmas")])
+@pytest.mark.parametrize(
+    ("tool", "request_"),
+    [
+        ("organize_files", "tidy up"),
+        ("get_time", "what day is Christmas"),
+        ("files", "delete the old file in my Taxes folder"),
+        ("files", "move the report from downloads to b.txt"),
+    ],
+)
 def test_nothing_is_invented(tool, request_):
     with pytest.raises(Unclear):
         small.form(Catalogue()[tool], request_)

@@ -23,6 +23,7 @@ MAX_WORDS = 30  # of a request; the number of its phrases grows as the square
 PATHS = ("path", "source", "destination", "working_dir", "folder")
 WHOLE_REQUEST = ("question", "goal", "text")
 SYNONYMS = {"delete": "trash", "remove": "trash"}
+FOR_FOLDERS = ("list", "open")
 READERS = ("web_search", "document_qa", "recall")  # they find passages, not answers
 UNCLEAR = "The small model could not work out the details of that request. Say it more plainly."
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
@@ -51,6 +52,7 @@ def form(tool: Tool[Any], request: str) -> Form:
     """Optional parameters keep their defaults, unless the request names a path or one of their choices."""
     schema, paths = tool.schema, _paths(request)
     said = {SYNONYMS.get(word, word) for word in re.findall(r"\w+", request.casefold())}
+    only_where = tool.name == "files" and bool(paths) and _may_hold_the_file(paths[0], request)
     known: dict[str, Any] = {}
     unknown: dict[str, Schema] = {}
     notes = [tool.description]
@@ -62,6 +64,7 @@ def form(tool: Tool[Any], request: str) -> Form:
             choices = [request]
         elif "enum" in field and "required" in schema:
             choices = [each for each in field["enum"] if each in said] or (field["enum"] if required else [])
+            choices = [each for each in choices if each in FOR_FOLDERS or not only_where]
         elif not required:
             choices = []
         elif field.get("type") == "string":
@@ -102,6 +105,11 @@ def _paths(request: str) -> list[str]:
         if folder := folder_in(_FILE_NAME.sub("", part), spoken):
             paths.append(str(Path(folder, file[0])) if file else folder)
     return paths
+
+
+def _may_hold_the_file(path: str, request: str) -> bool:
+    """In "delete the old file in my Taxes folder", the folder is only where the file is."""
+    return path not in request and not _FILE_NAME.search(Path(path).name)
 
 
 def _phrases(request: str) -> list[str]:
