@@ -9,7 +9,7 @@ from sayso.config.goal import GoalSettings
 from sayso.config.model import ModelChoice
 from sayso.engines.chat.prices import price_of
 from sayso.engines.chat.protocol import Traits, Usage
-from sayso.guard import Result, Tool, stopping
+from sayso.guard import Caller, Result, Tool, stopping
 from sayso.mind.goal import Call, Face, Goal, Worker
 from tests.support.goals import Person, call, scripted_worker
 from tests.support.guarded import files_in, fill, guard_for
@@ -205,3 +205,15 @@ async def test_a_model_failure_keeps_what_the_tools_did(guard):
     goal = Goal("The time?", [], tool="get_time", arguments={})
     ending, _ = await pursue(guard, goal, Reply("It is", end="drop"))
     assert (ending.status, ending.error.kind, ending.tools) == ("failed", "model_cut_off", ["get_time"])
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "here", "status"), [(True, None, "done"), (True, True, "done"), (False, None, "denied")]
+)
+async def test_a_plan_settled_elsewhere_in_mid_goal_no_longer_waits(guard, tmp_path, elsewhere, here, status):
+    async def approve(waiting, tainted):
+        guard.settle(waiting, elsewhere, Caller("cli"))
+        return here
+
+    ending, _ = await pursue(guard, TIDY, call("organize_files", path=tmp_path), "Tidy.", face=Face("goal", approve))
+    assert ending.status == guard.audit.run(ending.run)["status"] == status

@@ -23,7 +23,7 @@ from sayso.engines.chat.protocol import (
     ToolsRefused,
     Usage,
 )
-from sayso.guard import Done, Guard, Outcome, Refused, Waiting, stopping
+from sayso.guard import Guard, stopping
 from sayso.mind.goal import calls, prompt, small
 from sayso.mind.goal.steps import Steps
 from sayso.mind.goal.terms import Call, Ending, Face, Goal, Malformed, Status
@@ -67,7 +67,7 @@ class Worker:
                 await steps.begin()
                 face = replace(face, speak=None)
             text = await (self._one_tool if self.chat.traits.small else self._loop)(goal, face, steps)
-            status, error = _verdict(steps.outcomes), None
+            status, error = steps.verdict(), None
         except SaysoError as failure:
             stopped = isinstance(failure, stopping.Interrupted)
             status = "stopped" if stopped else "denied" if isinstance(failure, Denied) else "failed"
@@ -213,13 +213,3 @@ def _finish_speaking(reply: Reply, speak: Callable[[str], None] | None) -> str:
     if speak and (held := reply.text[reply.spoken :]):
         speak(held)
     return reply.text.strip()
-
-
-def _verdict(outcomes: Sequence[Outcome]) -> Status:
-    """Judged by what the tools did, whatever the model says about it."""
-    last = {outcome.tool: outcome for outcome in outcomes}.values()
-    if any(isinstance(outcome, Waiting) for outcome in outcomes):
-        return "waiting"
-    if any(isinstance(outcome, Refused) for outcome in last):
-        return "denied"
-    return "done" if not outcomes or any(isinstance(outcome, Done) for outcome in outcomes) else "failed"

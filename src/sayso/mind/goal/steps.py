@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from sayso.core.errors import Denied
-from sayso.guard import Caller, Guard, Outcome, Plan, Progress, Refused, Run, Stopped, Tier, Waiting, stopping
+from sayso.guard import Caller, Done, Guard, Outcome, Plan, Progress, Refused, Run, Stopped, Tier, Waiting, stopping
 from sayso.guard.audit import Bill
-from sayso.mind.goal.terms import Call, Face, Goal
+from sayso.mind.goal.terms import Call, Face, Goal, Status
 from sayso.mind.threads import in_own_thread
 
 # These may send their text parameters to a service.
@@ -65,7 +65,7 @@ class Steps:
             except asyncio.CancelledError:
                 self._guard.settle(outcome, False, Caller(self._face.name))
                 raise
-            if approved is None:
+            if approved is None or outcome.id not in self._guard.waiting_runs():
                 break
             outcome = await self._in_thread(partial(self._guard.settle, outcome, approved), tainted)
         self.outcomes.append(outcome)
@@ -76,6 +76,21 @@ class Steps:
         if isinstance(outcome, Refused) and (self._declined or outcome.tripped):
             raise Denied(outcome.message)
         return outcome
+
+    def verdict(self) -> Status:
+        """Judged by what the tools did, whatever the model says about it."""
+        if self.run and self.run.id in self._guard.waiting_runs().values():
+            return "waiting"
+        endings = [(outcome.tool, self._ending(outcome)) for outcome in self.outcomes]
+        if "denied" in dict(endings).values():
+            return "denied"
+        return "done" if not endings or any(ending == "done" for _, ending in endings) else "failed"
+
+    def _ending(self, outcome: Outcome) -> str:
+        if isinstance(outcome, Waiting):  # `sayso approve` has settled it meanwhile, and the audit says how.
+            decision = self._guard.audit.events(run=outcome.run, action=outcome.tool, limit=1)[0]["decision"]
+            return "done" if decision == "allowed" else str(decision)
+        return "done" if isinstance(outcome, Done) else "denied" if isinstance(outcome, Refused) else "failed"
 
     async def _ask(self, waiting: Waiting, tainted: bool) -> bool | None:
         approved = await self._face.approve(waiting, tainted)
