@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from sayso.app.embedder import embedder
 from sayso.config import Settings
 from sayso.core import language
 from sayso.core.errors import BadUsage
 from sayso.engines import hub
+from sayso.engines.embedder import embedder
 from sayso.mind.parsing import plain
 from sayso.mind.router import Router, classifier
 from sayso.mind.router.router import examples
