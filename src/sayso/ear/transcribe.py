@@ -14,6 +14,8 @@ from sayso.engines.recogniser import Recogniser, Transcript
 
 CLIP = samples(20)
 MARGIN = samples(0.5)
+# Less silence than this costs little, and may hold a soft word.
+WORTH_CUTTING = samples(1)
 # Less than this is a click or a knock.
 SHORTEST_SPEECH = samples(0.12)
 
@@ -32,7 +34,8 @@ def transcribe(pieces: Iterable[Samples], recogniser: Recogniser, detector: vad.
         if len(first) * vad.WINDOW >= SHORTEST_SPEECH:
             ends = range(len(clip), first[-1] + MARGIN, -MARGIN)
             spoken = (end for end in ends if any(True for _ in _voiced(clip[end - MARGIN : end], detector)))
-            start, end = max(0, first[0] - MARGIN), next(spoken, first[-1] + MARGIN) + MARGIN
+            start, end = first[0] - MARGIN, next(spoken, first[-1] + MARGIN) + MARGIN
+            start, end = start if start > WORTH_CUTTING else 0, end if len(clip) - end > WORTH_CUTTING else len(clip)
             if (transcript := recogniser.recognise(clip[start:end])).text:
                 yield Passage((position + start) / RATE, transcript)
         position += len(clip)
