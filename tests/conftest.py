@@ -4,9 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from huggingface_hub.constants import HF_HOME
 from hypothesis import settings
 
+from sayso.core import folders
 from tests.support.pulse import SoundServer
+
+CACHES = folders.cache().parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,6 +24,9 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SAYSO_HOME", str(folder))
     monkeypatch.setenv("SAYSO_LANGUAGE", "en")
+    # A test that moves HOME still finds the models that were downloaded.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(CACHES))
+    monkeypatch.setenv("HF_HOME", HF_HOME)
     return folder
 
 
