@@ -90,6 +90,11 @@ async def test_noise_gives_no_transcript(name):
     assert list(transcribe([noise], recogniser(), VoiceDetector())) == []
 
 
+async def test_a_breath_gives_no_transcript():
+    breath = recording("speech-en/commands/set-a-timer-for-5-minutes.flac")[: samples(0.45)]
+    assert turns_in(await listen(breath * (0.5 / np.abs(breath).max()))) == []
+
+
 async def test_the_turn_ends_in_steady_noise():
     sound = np.random.default_rng(1).normal(0, 0.015, samples(8)).astype(np.float32)
     said = speech("Please open the garden door.")

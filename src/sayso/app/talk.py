@@ -134,7 +134,7 @@ async def open_talk(
         conversation.speak(settings.mouth.speak)
         recordings = folders.home() / "recordings" if settings.ear.keep_audio else None
         ear = Ear(recogniser, turns, events, conversation.hear, recordings)
-        ear.answer_is_ready = conversation.answer_is_ready
+        ear.grace_s = conversation.grace_s
         attention = _attention(settings, events, ear, conversation, sound.speaker)
         with suppress(NoWakeWord):  # which the gate explains, once the word is needed
             attention.learn(await asyncio.to_thread(wake_word, settings, recogniser))

@@ -19,6 +19,8 @@ from sayso.mouth.speech import Speech
 TOO_SOON_S = 0.7
 # A shorter guess may be a misheard "mm-hm", which must not cut the reply.
 SURELY_WORDS = 10
+# Counted from when the ear notices a pause. An answer sooner than a breath would often cut in.
+BREATH_S, LONGEST_GRACE_S = 0.2, 0.5
 COSTLY_GUESSES = 2
 # The longest stretch of its own voice that can reach the ear before the reply pauses.
 ECHO_LETTERS = 60
@@ -53,8 +55,11 @@ class Conversation:
         """As much of the reply as has been played."""
         return self._reply.heard if self._reply else ""
 
-    def answer_is_ready(self) -> bool:
-        return not self._guess or self._guess.ready
+    def grace_s(self) -> float:
+        """Keeping a turn open costs nothing while its answer is not ready. A command is held back least."""
+        if self._guess and self._guess.text:
+            return BREATH_S
+        return 0 if not self._guess or self._guess.turn.confirmed.awaited else LONGEST_GRACE_S
 
     def hear(self, heard: Heard) -> None:
         match heard:

@@ -38,11 +38,6 @@ class Reply:
     def sounding(self) -> bool:
         return bool(self.speech and self.speech.playback.started)
 
-    @property
-    def ready(self) -> bool:
-        """Whether only the end of the user's turn is keeping it back."""
-        return bool(self.text) or self.turn.confirmed.awaited
-
     def release(self, user_finished: float | None) -> None:
         self._user_finished, self._released = user_finished, time.monotonic()
         self.turn.confirmed.set()

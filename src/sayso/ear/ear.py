@@ -31,8 +31,6 @@ LONGEST_TURN_S = 120
 LEAD_IN_BLOCKS = 40
 PARTIAL_EVERY_BLOCKS = 80
 WORTH_A_GUESS = 0.25
-# While the answer is not ready, keeping the turn open costs nothing, and spares a short pause being taken for its end.
-GRACE_BLOCKS = 40
 # How long routing and recall need to get a guess to the chat model.
 HEAD_START_S = 0.02
 
@@ -52,7 +50,8 @@ class Ear:
         """While it is, no pause ends the turn."""
         self.continues = False
         self.device_number = -1
-        self.answer_is_ready: Callable[[], bool] = lambda: True
+        self.grace_s: Callable[[], float] = lambda: 0
+        """How long into a pause the turn stays open, however finished it seems."""
         self._recogniser, self._turns, self._events, self._tell, self._keep_in = (
             recogniser,
             turns,
@@ -145,7 +144,7 @@ class Ear:
     def _is_over(self, length: int) -> bool:
         if self._deadline is None or length < self._deadline or self.key_is_down:
             return False
-        return length >= self._paused_at + GRACE_BLOCKS or self.answer_is_ready()
+        return (length - self._paused_at) * BLOCK >= samples(self.grace_s())
 
     def _is_too_long(self, length: int) -> bool:
         """Near the limit any gap will do, so that the split does not fall inside a word."""

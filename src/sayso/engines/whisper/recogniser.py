@@ -89,8 +89,10 @@ class Whisper:
         best = Search(decode, self._end, self._banned, longest).run(guess, scores[0, len(prompt) - 1 :], past)
         # A Chinese character may take several tokens, and a search that is cut short leaves half of one.
         text = self._tokenizer.decode(best.tokens[:-1]).replace("\ufffd", "").strip()
-        # Whisper's own rule for a window that holds no speech.
-        if (no_speech > 0.6 and best.mean_score < -1) or not any(map(str.isalnum, text)):
+        # Whisper's own rule for a window that holds no speech lets a breath through as "Bye!". The English models
+        # give real words a few hundredths at most, so with them a doubted word or two can go as well.
+        breath = not self._languages and no_speech > 0.3 and len(text.split()) <= 2
+        if (no_speech > 0.6 and best.mean_score < -1) or breath or not any(map(str.isalnum, text)):
             return Reading(Transcript("", code), best)
         return Reading(Transcript(as_user_writes(text, code, self._tag), code, self._finished(best, text)), best)
 
