@@ -61,7 +61,7 @@ async def test_only_a_finished_turn_reaches_the_agent():
     agent = Played(print)
     async with talking_to(agent.bridge, told.Events()) as user:
         user.guess("Delete everything")
-        await until(user.conversation.answer_is_ready)
+        await until(lambda: user.conversation.grace_s() == 0)
         assert not agent.prompts
         user.say("Delete everything in the cache.")
         await until(lambda: agent.prompts)
