@@ -31,7 +31,7 @@ from tests.support.page import served
 from tests.support.screens import tiny_yolo, virtual_screen
 
 STILL_S = 20
-TURNS = 8
+TURNS = 10
 
 
 def configure(home: str, eyes: ModelServer, **watch: object) -> None:
@@ -70,7 +70,7 @@ async def reply(home: str) -> None:
     taken: dict[bool, list[int]] = {False: [], True: []}
     with virtual_screen(home, 1920, 1080) as pixels, ModelServer(Reply("A desktop.", delay_s=1)) as eyes:
         async with served(Reply("Once upon a time, there was a fox.", delay_s=0.2, word_s=0.02)) as sayso:
-            for turn, enabled in enumerate([False, True] * (TURNS + 1)):
+            for turn, enabled in enumerate([False, True, True, False] * (TURNS // 2)):
                 configure(home, eyes, enabled=enabled, every_s=0.1, describe_every_s=0.1)
                 paint(pixels, turn)
                 async with unasked(sayso.talk, config.load(), sayso.shared):

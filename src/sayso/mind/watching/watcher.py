@@ -19,7 +19,7 @@ STIRRED = 0.001
 # Of a core. Screenshots of a large, still screen are spaced out to keep within it.
 STILL_SHARE = 0.01
 # How long after the last screenshot its description may still be given as what is on the screen.
-FRESH_S = 10
+FRESH_S = 6
 
 
 @dataclass(frozen=True)
