@@ -1,7 +1,7 @@
 import pytest
 
 from sayso import config
-from sayso.app.memory import open_memory
+from sayso.memory.long_term import open_memory
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from sayso.memory import jsonl
 WRITER = """
 import itertools, sys
 from sayso import config
-from sayso.app.memory import open_memory
+from sayso.memory.long_term import open_memory
 memory = open_memory(config.load())
 for number in itertools.count():
     memory.keep_exchange(f"{sys.argv[1]} {number}", "Yes.")
@@ -117,3 +117,8 @@ def test_a_damaged_database_is_reported_and_kept(sayso, home, intact):
     (home / "sayso.db").write_bytes(damaged)
     assert "sayso.db" in sayso("memory", "export", status=1).stderr
     assert (home / "sayso.db").read_bytes() == damaged
+
+
+def test_an_import_says_that_it_is_indexing_and_leaves_nothing_waiting(sayso):
+    assert "Indexing" in sayso("memory", "import", "-", "--json", stdin=line()).stderr
+    assert sayso("memory", "index", "--json").lines == [{"indexed": 0}]

@@ -113,25 +113,26 @@ def forget(what: tuple[str, ...], everything: bool, execute: bool, as_json: bool
 
 
 @command.command("index")
-def index_turns() -> None:
+@json_option
+def index_turns(as_json: bool) -> None:
     """Embed what is still waiting, such as all turns after a change of model."""
-    _index(_memory())
+    indexed = _index(_memory())
+    show(as_json, {"indexed": indexed}, f"Indexed {indexed:,} turns and words.")
 
 
-def _index(memory: Memory) -> None:
+def _index(memory: Memory) -> int:
     import os
     import sys
 
-    label = "Indexing (safe to interrupt)"
-    with click.progressbar(
-        length=memory.meanings.backlog(), label=label, file=sys.stderr, hidden=not sys.stderr.isatty()
-    ) as bar:
+    backlog, label = memory.meanings.backlog(), "Indexing (safe to interrupt)"
+    with click.progressbar(length=backlog, label=label, file=sys.stderr, hidden=not backlog, show_pos=True) as bar:
         while done := memory.meanings.index(256, threads=os.cpu_count() or 1):
             bar.update(done)
+    return backlog - memory.meanings.backlog()
 
 
 def _memory() -> Memory:
-    from sayso.app.memory import open_memory
     from sayso.config.loading import load
+    from sayso.memory.long_term import open_memory
 
     return open_memory(load())
