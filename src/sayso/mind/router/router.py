@@ -71,7 +71,7 @@ class Router:
         # A file's name says nothing of what is meant, and drowns the few words that do.
         if spoken.has("file_request", request.text):
             reading = READERS["files"](request)
-            return UseTool("files", reading and reading.params, spoken.code)
+            return UseTool("files", reading.params if reading else None, spoken.code)
         scores = self._classifier.scores(text, request.plain, spoken, self._embedder)
         return self._decide(scores, request)
 
