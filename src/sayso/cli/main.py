@@ -1,7 +1,6 @@
 """The `sayso` command: finds subcommands, and turns failures into a message and an exit status."""
 
 import importlib
-import os
 import pkgutil
 import sys
 
@@ -29,8 +28,6 @@ def sayso() -> None:
 
 
 def main() -> None:
-    # After each product NumPy's threads spin for a while, which makes the model that runs next four times slower.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
         sayso(prog_name="sayso")
     except (SaysoError, OSError) as error:
