@@ -12,7 +12,6 @@ from typing import Any
 
 from sayso.app import models
 from sayso.app.chat import open_chat
-from sayso.app.memory import open_memory
 from sayso.app.own_devices import MUTE_POLL_S, require_microphone
 from sayso.audio import files
 from sayso.config import Settings
@@ -25,6 +24,7 @@ from sayso.desktop.control_server import serving
 from sayso.ear.meeting import recorder
 from sayso.ear.meeting.lines import Line, lines
 from sayso.ear.meeting.tape import Tape
+from sayso.memory.long_term import open_memory
 from sayso.mind.minutes import summarise
 
 AUDIO, TRANSCRIPT, SUMMARY = "audio.wav", "transcript.txt", "summary.md"

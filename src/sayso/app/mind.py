@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sayso.app.guard import open_guard
-from sayso.app.memory import open_memory
 from sayso.app.persona import system_prompt
 from sayso.app.router import router
 from sayso.config import Settings
@@ -16,7 +15,7 @@ from sayso.core.language import in_users_script, language
 from sayso.core.tasks import beside
 from sayso.engines.chat.protocol import Chat
 from sayso.guard import Guard, Waiting
-from sayso.memory.long_term import Memory
+from sayso.memory.long_term import Memory, open_memory
 from sayso.mind.approvals import Approvals
 from sayso.mind.assistant import Assistant
 from sayso.mind.dialogue import Dialogue
@@ -57,6 +56,7 @@ async def open_shared(settings: Settings, notify: Notify) -> AsyncIterator[Share
 
     async with AsyncExitStack() as stack:
         shared = Shared(open_guard(settings), open_memory(settings), _once(chat), _once(worker))
+        shared.guard.in_private = lambda: shared.memory.private
         yield shared
 
 

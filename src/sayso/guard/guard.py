@@ -39,6 +39,7 @@ class Guard:
         self._room = WaitingRoom(self._records)
         self._journal = Journal(self._records)
         self.audit = Audit(self._records)
+        self.in_private: Callable[[], bool] = lambda: settings.memory.private
 
     def close(self) -> None:
         self._records.close()
@@ -63,7 +64,7 @@ class Guard:
         def work() -> Outcome:
             tool = self.tool(name)
             request = json.dumps(arguments, sort_keys=True, default=str, ensure_ascii=False)
-            context.run.note(name, "" if tool.private else request, decision="called")
+            context.run.note(name, "" if self._is_private(tool) else request, decision="called")
             self._check_not_stopped(context)
             answer = tool.run(tool.validate(arguments), context)
             return self._answer(
@@ -148,7 +149,8 @@ class Guard:
     def _execute(self, tool: Tool[Any], plan: Plan, context: Context, approver: str) -> Outcome:
         from sayso.guard.execution import carry_out
 
-        context.run.note(tool.name, f"By {approver}. {'' if tool.private else plan.summary}", decision="allowed")
+        summary = "" if self._is_private(tool) else plan.summary
+        context.run.note(tool.name, f"By {approver}. {summary}", decision="allowed")
         context.check()
         if plan.action is not None and tool.perform:
             return self._answer(tool, tool.perform(plan.action, context), context, request=None)
@@ -199,11 +201,15 @@ class Guard:
 
     def _record(self, outcome: Outcome, run: Run, mark: bool) -> None:
         status = _STATUS[type(outcome)]
-        private = isinstance(outcome, Done | Waiting) and self.tool(outcome.tool).private
+        private = isinstance(outcome, Done | Waiting) and self._is_private(self.tool(outcome.tool))
         with self._records.writing():
             run.note(outcome.tool, "" if private else outcome.message, decision=status)
             if mark:
                 run.mark(status)
+
+    def _is_private(self, tool: Tool[Any]) -> bool:
+        """Whether the audit gets only that the tool ran, and not its arguments or result."""
+        return tool.private or self.in_private()
 
     def _escalated(self, refused: Refused) -> Refused:
         limits = self.settings.guard
