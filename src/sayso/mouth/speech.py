@@ -102,7 +102,7 @@ class Speech:
     async def _speak(self, cut: Cut) -> None:
         if not cut.phrase.text:
             return
-        if self._spoken and self._spoken[-1].cut.phrase.text[-1] in ".!?。！？":
+        if self.playback.written and self._spoken[-1].cut.phrase.text[-1] in ".!?。！？":
             self.playback.write(BETWEEN_SENTENCES)
         self._spoken.append(spoken := Spoken(cut, self.playback.written))
         await asyncio.to_thread(self._make_sound, cut.phrase)
