@@ -1,6 +1,6 @@
 """How fast a meeting is transcribed, and whether its memory stays flat.
 
-    OPENBLAS_NUM_THREADS=1 python -m benchmarks.meeting [MINUTES]
+    python -m benchmarks.meeting [MINUTES]
 
 Read sentences from ../shared/data alternate, with no rest, between the microphone and the far side, whose echo is in
 the microphone too. They are written to a meeting's tape and transcribed from it, as in a live meeting.

@@ -13,14 +13,11 @@ that the peer is not marked down for its choice of script. Errors are counted in
 
 import argparse
 import json
-import os
 import re
 import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it
 
 import jiwer
 import soundfile

@@ -1,6 +1,6 @@
 """How often the wake word is heard, and how often it is heard wrongly.
 
-    OPENBLAS_NUM_THREADS=1 python -m benchmarks.wake [MORE_NEGATIVES...]
+    python -m benchmarks.wake [MORE_NEGATIVES...]
 
 Each word in ../shared/data/wake is enrolled from many random choices of three takes, out of a pool of twelve. Every
 other take then goes through the product's own spotter three times: as recorded, with dishes or background noise
