@@ -60,7 +60,9 @@ def word_undone(undone: Undone, spoken: Language) -> str:
 
 
 def _question(plan: Plan, spoken: Language) -> str:
-    if len(plan.steps) == 1 and isinstance(plan.steps[0], Trash):
+    if "patch" in plan.facts:
+        said = _agents_change(plan.facts, spoken)
+    elif len(plan.steps) == 1 and isinstance(plan.steps[0], Trash):
         target = Path(plan.steps[0].target)
         said = spoken.say("plan_trash_folder" if target.is_dir() else "plan_trash", name=target.name)
     elif plan.action is None:
@@ -76,6 +78,16 @@ def _question(plan: Plan, spoken: Language) -> str:
         said = spoken.say("read_back", action=plan.summary)
     question = spoken.say("ask_confirm" if plan.tier == Tier.IRREVERSIBLE else "ask_yes")
     return phrasing.sentences([said, question], spoken)
+
+
+def _agents_change(facts: Facts, spoken: Language) -> str:
+    """Work that fails its check is never offered, so a check that ran has passed."""
+    said = [
+        spoken.say("agent_finished", agent=facts["agent"]),
+        spoken.say("agent_changed", n=len(facts["files"])),
+        spoken.say("agent_checked" if facts["check"] else "agent_unchecked"),
+    ]
+    return phrasing.sentences(said, spoken)
 
 
 def _file_search(facts: Facts, spoken: Language, _: list[str]) -> str:

@@ -10,7 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from sayso.core.language import language
 from sayso.guard import Done, Failed, Refused, Stopped, Tier
+from sayso.mind.wording import word_outcome
 from sayso.tools import _scratch
 from tests.support.delegating import EXECUTE, committed, git, use_script
 from tests.support.guarded import NOBODY, files_in, fill, tree
@@ -24,6 +26,14 @@ def test_the_plan_is_read_back_with_its_check_and_nothing_runs(delegate):
     waiting = delegate("echo new > app.py", caller=NOBODY, verify_command="make test")
     assert waiting.plan.tier is Tier.IRREVERSIBLE and not waiting.follow_up and not scratch()
     assert "Fix it" in waiting.message and "`make test`" in waiting.message and "project" in waiting.message
+
+
+def test_a_finished_change_is_spoken_with_its_size_and_check(delegate):
+    checked, unchecked = delegate("touch x y", verify_command="true"), delegate("touch x")
+    assert "has finished. It changed 2 files. The check passed." in word_outcome(checked, language("en"))
+    assert "It changed 1 file. No check was run." in word_outcome(unchecked, language("en"))
+    assert "Изменены 2 файла. Проверка пройдена." in word_outcome(checked, language("ru"))
+    assert "修改了2个文件。检查通过了。" in word_outcome(checked, language("zh"))
 
 
 def test_the_copy_has_uncommitted_work_and_history_but_nothing_ignored(delegate, either_way):
