@@ -5,17 +5,17 @@ import base64
 import io
 import re
 from collections.abc import Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import contextmanager
 
 from PIL import Image
 
 from sayso.config.vision import VisionSettings
 from sayso.core.errors import BadUsage, Denied, SaysoError
 from sayso.engines.chat.endpoint import Endpoint, endpoint
-from sayso.engines.chat.openai_compatible import OpenAICompatible
-from sayso.engines.chat.prices import HOSTED_ONLY, price_of
-from sayso.engines.chat.protocol import MAX_TOKENS, Chat, ChatFailed, Message, Text, Usage
+from sayso.engines.chat.prices import HOSTED_ONLY
+from sayso.engines.chat.protocol import ChatFailed, Message
 from sayso.guard import Run
+from sayso.tools._asking import ask
 from sayso.tools._problem import Problem
 
 MAX_PIXELS = 1920 * 1200
@@ -47,31 +47,12 @@ async def describe(picture: Image.Image, question: str, settings: VisionSettings
         {"role": "system", "content": ORDERS},
         {"role": "user", "content": [shown, {"type": "text", "text": question}]},
     ]
-    async with aclosing(_connect(settings, server)) as chat:
-        if (price := price_of(settings, chat)) is None:
-            raise Denied(f"The price of {chat.name} is not known, so no budget can hold. Set vision.prices.")
-        tokens = MINI_PICTURE_TOKENS if "gpt-4o-mini" in chat.name else PICTURE_TOKENS
-        most = price(Usage(tokens + len(ascii(ORDERS + question)), MAX_TOKENS))
-        answer = ""
-        with _naming_vision_settings(), run.spending(chat.name, most) as bill:
-            bill.usd = None if most else 0.0
-            async with aclosing(chat.stream(messages)) as pieces:
-                async for piece in pieces:
-                    if isinstance(piece, Text):
-                        answer += piece.text
-                    elif isinstance(piece, Usage):
-                        bill.usd = price(piece)
-    if not answer.strip():
+    tokens = MINI_PICTURE_TOKENS if "gpt-4o-mini" in (settings.name or "") else PICTURE_TOKENS
+    with _naming_vision_settings():
+        answer = await ask(settings, server, messages, tokens + len(ascii(ORDERS + question)), run)
+    if not answer:
         raise SaysoError("The vision model gave no answer.")
-    return answer.strip()
-
-
-def _connect(settings: VisionSettings, server: Endpoint) -> Chat:
-    if settings.provider == "anthropic":
-        from sayso.engines.chat.anthropic_messages import AnthropicMessages
-
-        return AnthropicMessages(server)
-    return OpenAICompatible(server)
+    return answer
 
 
 def _data_url(picture: Image.Image) -> str:
@@ -87,6 +68,6 @@ def _naming_vision_settings() -> Iterator[None]:
     """The chat engines' advice is about the `model` table."""
     try:
         yield
-    except (BadUsage, ChatFailed) as error:
+    except (BadUsage, ChatFailed, Denied) as error:
         error.args = (re.sub(r"\bmodel\.(?=\w)", "vision.", str(error)),)
         raise
