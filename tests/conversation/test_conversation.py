@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -211,3 +212,34 @@ def test_a_watcher_that_never_reads_costs_bounded_memory():
         for number in range(3 * told.BACKLOG):
             events.notify(str(number))
         assert queue.qsize() == told.BACKLOG
+
+
+@pytest.mark.parametrize("letters", [0, 99], ids=["before the reply", "after it"])
+async def test_adding_to_a_turn_repeats_it_only_once(room, letters):
+    await room.say("Book a table", "ptt")
+    await room.play(letters)
+    room.talk.give_way()
+    room.talk.hear(Utterance(told.UtteranceReady("for two", "en", "ptt", "", "", -1), 0, 0, continues=True))
+    await room.play(99)
+    assert room.mind.asked == ["Book a table", "Book a table for two"]
+
+
+async def test_a_reply_that_outlasts_the_call_is_still_spoken(room):
+    room.talk.keep_quiet(True)
+    room.talk.type("Hello")
+    room.talk.keep_quiet(False)
+    assert await room.play(99) == len(ANSWER)
+
+
+async def test_a_reply_that_fails_as_it_is_cut_leaves_the_next_alone(room):
+    async def fails_when_cancelled(turn):
+        try:
+            yield await asyncio.Future()
+        finally:
+            raise ConnectionError
+
+    with mock.patch.object(room.mind, "answer", fails_when_cancelled):
+        await room.say("one")
+    room.talk.type("two")
+    await room.play(99)
+    assert room.mind.history == [("one", ""), ("two", ANSWER)]

@@ -72,7 +72,7 @@ class Conversation:
             case Utterance(event) if self._is_turn(event.transcript, event.language, event.source == "ptt"):
                 self._events.publish(event)
                 self._utterance, self._language = heard, event.language
-                self._take_turn(f"{self._last_asked} {event.transcript}" if heard.continues else event.transcript)
+                self._take_turn(event.transcript, self._last_asked if heard.continues else "")
             case Utterance() | NothingHeard():
                 self._step(floor.NoTurn())
 
@@ -98,6 +98,8 @@ class Conversation:
         """For a call or a meeting: replies are shown now, and spoken when it is over."""
         self._keeping_quiet = quiet
         if quiet:
+            for reply in filter(None, [self._reply, self._guess]):
+                reply.put_off = True
             self._silence()
         else:
             self._catch_up()
@@ -112,9 +114,9 @@ class Conversation:
             self._announcing = False
             self._say_unasked(announcement.pieces or _whole(announcement.text), announcement.turn, self._events)
 
-    def _take_turn(self, text: str) -> None:
+    def _take_turn(self, text: str, adds_to: str = "") -> None:
         stops = language(self._language).means("stop", text) and not self._mind.takes_as_answer(text)
-        self._step(floor.Hush() if stops and self._reply else floor.Said(text))
+        self._step(floor.Hush() if stops and self._reply else floor.Said(text, adds_to))
 
     def _is_turn(self, text: str, code: str, deliberate: bool = False) -> bool:
         if deliberate or not self._reply or self._mind.takes_as_answer(text):
@@ -197,7 +199,9 @@ class Conversation:
 
     def _start(self, turn: Turn, pieces: AsyncIterator[str], events: told.Events) -> Reply:
         speech = self._new_speech(turn.language) if self.speaks and not self._keeping_quiet else None
-        return Reply(turn, pieces, speech, events, self._reply_over, partial(in_users_script, tag=self._usual))
+        reply = Reply(turn, pieces, speech, events, self._reply_over, partial(in_users_script, tag=self._usual))
+        reply.put_off = self._keeping_quiet
+        return reply
 
     def _say_unasked(self, pieces: AsyncIterator[str], turn: Turn, events: told.Events) -> None:
         self._reply = self._start(turn, pieces, events)
@@ -205,8 +209,10 @@ class Conversation:
         self._step(floor.News())
 
     def _reply_over(self, reply: Reply) -> None:
+        if reply is not self._reply:  # it was cut, and failed while it was being cancelled
+            return
         self._reply = None
-        if self._keeping_quiet and self.speaks:
+        if reply.put_off and self.speaks:
             self._unspoken.append(reply.text)
         self._mind.replied(reply.turn, reply.text, whole=True)
         self._step(floor.ReplyOver())

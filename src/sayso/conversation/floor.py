@@ -63,6 +63,8 @@ class Words:
 @dataclass(frozen=True)
 class Said:
     text: str
+    adds_to: str = ""
+    """The last turn, if the user asked to add to it."""
 
 
 @dataclass(frozen=True)
@@ -129,13 +131,14 @@ def step(state: State, heard: Input) -> tuple[State, list[Effect]]:
             return Listening(), []
         case Idle(), News():
             return Replying(""), []
-        case Idle(), Said(text):
-            return Replying(text), [Answer(text)]
+        case Idle(), Said(text, adds_to):
+            whole = join([adds_to, text])
+            return Replying(whole), [Answer(whole)]
 
         case Listening(earlier), Words(text):
             return state, [Prepare(join([earlier, text]))]
-        case Listening(earlier), Said(text):
-            return step(Idle(), Said(join([earlier, text])))
+        case Listening(earlier), Said(text, adds_to):
+            return step(Idle(), Said(text, earlier or adds_to))
         case Listening(earlier), NoTurn() if earlier:
             return step(Idle(), Said(earlier))
         case Listening(), NoTurn() | Hush():
@@ -143,8 +146,9 @@ def step(state: State, heard: Input) -> tuple[State, list[Effect]]:
 
         case Replying(asked), Sound(too_soon):
             return Overlapping(asked, too_soon), [Pause()]
-        case Replying(), Said(text):
-            return Replying(text), [Cut(), Answer(text)]
+        case Replying(), Said():
+            state, effects = step(Idle(), heard)
+            return state, [Cut(), *effects]
         case Replying(), ReplyOver():
             return Idle(), []
         case Replying() | Overlapping(), Hush():

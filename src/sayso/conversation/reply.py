@@ -24,6 +24,8 @@ class Reply:
     ) -> None:
         self.turn, self.speech = turn, speech
         self.text = ""
+        self.put_off = False
+        """A call or a meeting has kept some of it from being spoken."""
         self._events, self._respell = events, respell
         self._complete = False
         self._created = self._first_word = self._released = time.monotonic()
