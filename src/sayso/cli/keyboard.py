@@ -7,16 +7,20 @@ import signal
 import stat
 import sys
 import threading
+import time
 from collections.abc import AsyncIterator
 
 from sayso.app.talk import Talk
 from sayso.cli.transcript import Transcript
 from sayso.desktop.keys import KeyEvent
+from sayso.ear.gate import Gate
 
 HELP = """Type a message at any time. Enter on an empty line starts and stops listening.
 /listen ptt|vad|wake   /voice on|off   /mute   /unmute   /stop   /quit"""
 MODES = {"ptt": "Enter to talk", "vad": "hands-free", "wake": "wake word"}
 METER_STEPS = 12
+# Lines that arrive this close together were not written in reply to anything.
+TOGETHER_S = 0.02
 
 
 def obey(talk: Talk, line: str) -> bool:
@@ -48,7 +52,7 @@ async def from_terminal(talk: Talk, transcript: Transcript) -> None:
     from prompt_toolkit.patch_stdout import patch_stdout
 
     def above_the_cursor() -> str:
-        growing = f"{transcript.unfinished[-600:]}\n" if transcript.unfinished else ""
+        growing = "".join(f"{line}\n" for line in transcript.unfinished)
         return f"{growing}{'[watching] ' if talk.watching else ''}{_status(talk)} > "
 
     session = PromptSession[str](above_the_cursor, refresh_interval=0.15, erase_when_done=True)
@@ -65,11 +69,15 @@ async def from_terminal(talk: Talk, transcript: Transcript) -> None:
 
 async def from_pipe(talk: Talk) -> None:
     """Ends with the input, once that has been answered. Input that was prepared in advance waits its turn."""
-    async for line in _lines():
+    last_arrived = -math.inf
+    async for line, arrived in _lines():
+        prepared, last_arrived = arrived - last_arrived < TOGETHER_S, arrived
+        if (prepared or not talk.sound.speaker.connected) and talk.busy and not talk.gate.pressed:
+            await talk.settle()
         if not obey(talk, line):
             return
-        if not talk.sound.speaker.connected and line.strip():
-            await talk.settle()
+    if talk.gate.pressed:
+        talk.toggle()
     await talk.settle()
 
 
@@ -78,14 +86,15 @@ def has_input() -> bool:
     return sys.stdin is not None and (sys.stdin.isatty() or not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode))
 
 
-async def _lines() -> AsyncIterator[str]:
-    loop, lines = asyncio.get_running_loop(), asyncio.Queue[str | None]()
+async def _lines() -> AsyncIterator[tuple[str, float]]:
+    """Each with the time when it arrived."""
+    loop, lines = asyncio.get_running_loop(), asyncio.Queue[tuple[str, float] | None]()
 
     def read() -> None:
         # Its own reader, since Python aborts at exit if a thread is still waiting in sys.stdin.
         with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stream:
             for line in stream:
-                loop.call_soon_threadsafe(lines.put_nowait, line)
+                loop.call_soon_threadsafe(lines.put_nowait, (line, time.monotonic()))
         loop.call_soon_threadsafe(lines.put_nowait, None)
 
     threading.Thread(target=read, daemon=True).start()
@@ -99,5 +108,12 @@ def _status(talk: Talk) -> str:
         return f"[held: {gate.holds[0]}]"
     decibels = 20 * math.log10(max(gate.ear.level, 1e-5))
     meter = ("█" * round(METER_STEPS * (1 + decibels / 60)))[:METER_STEPS].ljust(METER_STEPS, "·")
-    waiting = "follow-up" if gate.attention.awake else MODES[gate.mode]
-    return f"[{waiting if state == 'idle' else state}{f' {meter}' if gate.is_open else ''}]"
+    return f"[{_waiting_for(gate) if state == 'idle' else state}{f' {meter}' if gate.is_open else ''}]"
+
+
+def _waiting_for(gate: Gate) -> str:
+    if gate.pressed:
+        return "listening"
+    if gate.attention.awake:
+        return "follow-up"
+    return MODES[gate.mode if gate.is_open else "ptt"]

@@ -9,14 +9,19 @@ import click
 from sayso.cli.output import printable
 from sayso.core import events as told
 
+GROWING_LETTERS = 600
+
 
 class Transcript:
-    """Whole lines go to standard output. The line that is still growing is kept in `unfinished`."""
+    """Whole lines go to standard output. The lines that are still growing are kept in `unfinished`."""
 
     def __init__(self, as_json: bool) -> None:
-        self.unfinished = ""
         self._as_json = as_json
-        self._replying = False
+        self._growing = {"sayso": "", "you": ""}
+
+    @property
+    def unfinished(self) -> list[str]:
+        return [f"{speaker}: {text[-GROWING_LETTERS:]}" for speaker, text in self._growing.items() if text]
 
     async def follow(self, queue: asyncio.Queue[told.Event]) -> None:
         try:
@@ -36,12 +41,13 @@ class Transcript:
     def _line(self, event: told.Event) -> str | None:
         match event:
             case told.Partial(text):
-                self.unfinished = f"you: {printable(text)}"
+                self._growing["you"] = printable(text)
             case told.ReplyText(text):
-                self.unfinished = (self.unfinished if self._replying else "sayso: ") + printable(text)
-                self._replying = True
+                self._growing["sayso"] += printable(text)
             case told.State("idle"):
-                self.unfinished = ""
+                self._growing.update(sayso="", you="")
+            case told.State("thinking" | "speaking"):
+                self._growing["you"] = ""
             case told.UtteranceReady(text) | told.Typed(text):
                 return self._said("you", "cyan", text)
             case told.Reply(text):
@@ -64,5 +70,5 @@ class Transcript:
         return None
 
     def _said(self, speaker: str, colour: str, text: str) -> str:
-        self.unfinished, self._replying = "", False
+        self._growing[speaker] = ""
         return f"{click.style(f'{speaker}:', fg=colour, bold=True)} {printable(text.strip())}"
