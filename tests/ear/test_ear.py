@@ -115,6 +115,18 @@ def test_a_long_file_is_transcribed_whole():
     assert [word for each in passages for word in words(each.transcript.text) if word in ANIMALS] == ANIMALS * 2
 
 
+async def test_a_turn_can_be_dropped_while_it_is_being_recognised():
+    heard = []
+    ear = Ear(recogniser(), None, Events(), heard.append)
+    for block in files.in_blocks([speech("Delete everything.")], BLOCK):
+        ear.hear(block)
+    ear.end_turn()
+    assert ear.busy
+    ear.drop_ended_turns()
+    await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
+    assert (turns_in(heard), ear.busy) == ([], False)
+
+
 async def test_audio_is_kept_only_on_request(tmp_path):
     utterance = (await listen(speech("Good morning."), keep_in=tmp_path / "kept"))[-1]
     assert Path(utterance.event.audio_path).parent == tmp_path / "kept"

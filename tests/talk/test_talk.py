@@ -123,6 +123,27 @@ def test_with_no_device_it_says_so_and_takes_typed_input(sayso, model):
     assert "ALSA" not in done.stderr
 
 
+def test_piped_lines_wait_their_turn_and_a_blank_one_does_not_hold_up_the_end(sayso, sound, model):
+    model.script = [Reply("He did.", delay_s=0.2)]
+    lines = sayso("talk", "--json", stdin="Who wrote Hamlet?\nWas he English?\n\n").lines
+    assert [line["text"] for line in lines if line["event"] == "reply"] == ["He did.", "He did."]
+
+
+def test_each_press_says_that_the_microphone_does_not_open(model):
+    with talking() as sayso:
+        for count in (1, 2):
+            sayso.type("")
+            sayso.wait_for("notice", "No microphone could be opened", count)
+            sayso.type("")
+            sayso.wait_for("notice", "No speech was heard", count)
+
+
+def test_a_failed_download_is_named_without_a_traceback(sayso, monkeypatch, tmp_path):
+    for name, value in {"HF_HUB_OFFLINE": 1, "HF_HOME": tmp_path, "XDG_CACHE_HOME": tmp_path}.items():
+        monkeypatch.setenv(name, str(value))
+    assert "Could not download" in sayso("talk", status=1).stderr
+
+
 def test_a_failing_model_is_named_and_the_conversation_goes_on(sayso, model):
     model.script = [Reply("Well now", end="drop"), Reply("It broke", status=400), ANSWER]
     lines = sayso("talk", "--json", stdin="Who wrote Hamlet?\n" * 3).lines

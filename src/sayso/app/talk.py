@@ -69,11 +69,14 @@ class Talk:
                 if self.gate.press(continues=event is KeyEvent.ADD, ends_on_silence=event is KeyEvent.TAP):
                     self.conversation.give_way()
             case KeyEvent.CANCEL:
+                self.conversation.stop()  # first, or the half of a turn that it carries would be answered
+                self.gate.ear.drop_ended_turns()
                 self.gate.cancel()
-                self.conversation.stop()
 
     def toggle(self) -> None:
         """For a key whose release cannot be seen."""
+        if self.gate.pressed and not self.gate.ear.busy:
+            self.events.notify("No speech was heard.")
         self.key(KeyEvent.UP if self.gate.pressed else KeyEvent.DOWN)
 
     async def settle(self) -> None:
@@ -123,6 +126,8 @@ async def open_talk(
             asyncio.to_thread(models.turns, settings, notify),
         )
         stack.callback(loading.cancel)
+        # If the mind fails first, nobody awaits this, and asyncio would print a traceback about it.
+        loading.add_done_callback(asyncio.Future.exception)
         mind = await stack.enter_async_context(opening)
         recogniser, voice, turns = await loading
         sys.setswitchinterval(SWITCH_INTERVAL_S)

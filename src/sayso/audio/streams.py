@@ -24,12 +24,14 @@ class Stream:
         """Set by the stream's callback, and cleared by the watchdog."""
         self.on_lost: Callable[[], None] = lambda: None
         self._start, self._on_trouble = start, on_trouble
-        self._wanted = False
+        self._wanted = self._reported = False
         self._changed = asyncio.Event()
 
     def want(self, wanted: bool) -> None:
         if wanted != self._wanted:
             self._wanted = wanted
+            if wanted:
+                self._reported = False  # Each new key press deserves to hear why it does nothing.
             self._changed.set()
 
     async def run(self) -> None:
@@ -49,7 +51,7 @@ class Stream:
         try:
             self.tried.set()
             if self.trouble:
-                self.trouble = None
+                self.trouble, self._reported = None, False
                 self._on_trouble(f"The {self.kind} is back.")
             while self._wanted:
                 self.alive = False
@@ -66,9 +68,9 @@ class Stream:
         return self._start(device)
 
     def _report(self, trouble: str) -> None:
-        if not self.trouble:
+        if not self._reported:
             self._on_trouble(trouble)
-        self.trouble = trouble
+        self.trouble, self._reported = trouble, True
         self.tried.set()
 
     async def _wait(self, seconds: float | None) -> bool:

@@ -125,6 +125,11 @@ class Ear:
         self._let_go()
         self._tell(NothingHeard())
 
+    def drop_ended_turns(self) -> None:
+        """Those whose words are still being worked out."""
+        while self._ending:
+            self._ending.pop().cancel()
+
     def forget_sound(self) -> None:
         """For when the microphone closes: what comes next does not follow on from what came last."""
         self.level = 0
