@@ -11,7 +11,8 @@ WINDOW = 512
 class VoiceDetector:
     def __init__(self) -> None:
         self._model = SileroVAD(RATE)
-        self.reset()
+        self._waiting: Samples = np.zeros(0, np.float32)
+        self._chance = 0.0
 
     def chance(self, block: Samples) -> float:
         """How likely it is that someone is speaking, as of the last whole 32 ms."""
@@ -23,5 +24,4 @@ class VoiceDetector:
 
     def reset(self) -> None:
         self._model.reset()
-        self._waiting: Samples = np.zeros(0, np.float32)
-        self._chance: float = 0
+        self._waiting, self._chance = self._waiting[:0], 0.0
