@@ -44,7 +44,7 @@ class Detector:
         """The best for each class. Nobody asks where or how many, so overlapping boxes need no sorting out."""
         fitted = ImageOps.pad(picture, self._size, Image.Resampling.BILINEAR, PADDING)
         kind = np.float16 if self._input.type == "tensor(float16)" else np.float32
-        pixels = np.asarray(fitted, kind).transpose(2, 0, 1)[None] / 255
+        pixels = (np.asarray(fitted, np.float32).transpose(2, 0, 1)[None] / 255).astype(kind)
         found = self._session.run(None, {self._input.name: pixels})[0][0]
         classes, best = len(self._names), np.zeros(len(self._names), np.float32)
         rows, columns = found.shape
