@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 from unittest import mock
 
 from hypothesis import given
@@ -42,6 +43,22 @@ class Facility:
         self.changed.set()
 
 
+@contextlib.contextmanager
+def simulated_desktop():
+    world = {"recorders": Facility([]), "ringing": Facility({}), "lock": Facility(False)}
+    with (
+        mock.patch.multiple(watching, FIRST_RETRY_S=0),
+        mock.patch.multiple(recorders, BACK_OFF_S=(0, 0)),
+        mock.patch.multiple(
+            system,
+            recorders=lambda: world["recorders"].watch,
+            call_notifications=lambda _: world["ringing"].watch,
+            lock=lambda: world["lock"].watch,
+        ),
+    ):
+        yield world
+
+
 IDS = st.sets(st.sampled_from("abc"))
 STEPS = st.one_of(
     st.tuples(st.just("recorders"), IDS.map(lambda ids: {"state": [Recorder(id, 1, id) for id in sorted(ids)]})),
@@ -55,17 +72,7 @@ ALL_CLEAR = [("mute", False), *((name, {"state": none}) for name, none in [("rec
 
 @given(st.lists(STEPS, max_size=25))
 async def test_the_microphone_is_never_open_under_a_hold_and_always_comes_back(steps):
-    world = {"recorders": Facility([]), "ringing": Facility({}), "lock": Facility(False)}
-    with (
-        mock.patch.multiple(watching, FIRST_RETRY_S=0),
-        mock.patch.multiple(recorders, BACK_OFF_S=(0, 0)),
-        mock.patch.multiple(
-            system,
-            recorders=lambda: world["recorders"].watch,
-            call_notifications=lambda _: world["ringing"].watch,
-            lock=lambda: world["lock"].watch,
-        ),
-    ):
+    with simulated_desktop() as world:
         async with running(speak_key="", add_key="", cancel_key="") as desktop:
             for name, change in [*steps, *ALL_CLEAR, ("lock", {"state": False})]:
                 desktop.mute(change) if name == "mute" else world[name].set(**change)

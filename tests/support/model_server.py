@@ -7,11 +7,11 @@ with ModelServer("Hello there.", Reply(calls=[("get_time", {})]), Reply(status=4
 import json
 import re
 import select
-import sys
 import threading
 import time
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import Exchange, LoopbackServer
 
 
 @dataclass
@@ -44,33 +44,16 @@ class Request:
         return self.body["messages" if "messages" in self.body else "input"]
 
 
-class ModelServer(ThreadingHTTPServer):
+class ModelServer(LoopbackServer):
     """Each request takes the next step of `script`: a string, a Reply, or a function from the Request to either.
 
     The last step repeats.
     """
 
     def __init__(self, *script, models=("scripted",)):
-        super().__init__(("127.0.0.1", 0), _Exchange)
+        super().__init__(_Exchange)
         self.script = list(script or ["Hello there."])
         self.models = models
-        self.requests: list[Request] = []
-        self.closing = threading.Event()
-        self.root = f"http://127.0.0.1:{self.server_port}"
-        self.url = f"{self.root}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        if not isinstance(sys.exception(), ConnectionError):
-            super().handle_error(request, client_address)
 
     def reply_to(self, request):
         self.requests.append(request)
@@ -79,13 +62,7 @@ class ModelServer(ThreadingHTTPServer):
         return Reply(step) if isinstance(step, str) else step
 
 
-class _Exchange(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
+class _Exchange(Exchange):
     def do_GET(self):
         self._json(200, {"object": "list", "data": [{"id": name, "object": "model"} for name in self.server.models]})
 
@@ -134,17 +111,6 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def _chunk(self, text):
         self.wfile.write(b"%x\r\n%b\r\n" % (len(text.encode()), text.encode()))
-
-    def _json(self, status, value, headers=None):
-        body = json.dumps(value).encode()
-        self._head(status, {"Content-Type": "application/json", "Content-Length": len(body)} | (headers or {}))
-        self.wfile.write(body)
-
-    def _head(self, status, headers):
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
 
 
 WORD, ENDING = object(), object()

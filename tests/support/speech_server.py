@@ -7,10 +7,11 @@ import time
 import wave
 from dataclasses import dataclass, field
 from email.parser import BytesParser
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
+
+from tests.support.loopback import Exchange, LoopbackServer
 
 SOVITS_RATE, OPENAI_RATE = 32_000, 24_000
 SOVITS_LANGUAGES = ("auto", "en", "zh", "ja", "yue", "ko")
@@ -37,34 +38,16 @@ def wav_header(rate):
     return stream.getvalue()
 
 
-class SpeechServer(ThreadingHTTPServer):
+class SpeechServer(LoopbackServer):
     """`fault` is one of zeros, empty, cut, hang, refuse, page and endless. An `old` one takes only a boolean mode."""
 
     def __init__(self, seconds=0.5, piece_bytes=4801, piece_s=0.0, fault=None, old=False, transcript="Hello."):
-        super().__init__(("127.0.0.1", 0), _Exchange)
+        super().__init__(_Exchange)
         self.seconds, self.piece_bytes, self.piece_s = seconds, piece_bytes, piece_s
         self.fault, self.old, self.transcript = fault, old, transcript
-        self.requests, self.closing = [], threading.Event()
-        self.root = f"http://127.0.0.1:{self.server_port}"
-        self.url = f"{self.root}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
 
-class _Exchange(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
+class _Exchange(Exchange):
     def do_GET(self):
         address = urlsplit(self.path)
         request = self._note(address.path, dict(parse_qsl(address.query)))
@@ -129,16 +112,3 @@ class _Exchange(BaseHTTPRequestHandler):
         file = parts.pop("file")
         fields = {name: part.get_payload() for name, part in parts.items()}
         return fields | {"file": (file.get_filename(), file.get_payload(decode=True))}
-
-    def _json(self, status, value):
-        self._whole(status, "application/json", json.dumps(value).encode())
-
-    def _whole(self, status, kind, body):
-        self._head(status, {"Content-Type": kind, "Content-Length": len(body)})
-        self.wfile.write(body)
-
-    def _head(self, status, headers):
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()

@@ -11,10 +11,10 @@ from sayso.app.talk import Talk
 from sayso.config import Settings
 from sayso.core.errors import SaysoError
 from sayso.core.events import Events
-from sayso.desktop import mute, recorders, system, watching
+from sayso.desktop import mute
 from sayso.desktop.keys import KeyEvent
 from sayso.ear.one_turn import OneTurn
-from tests.desktop.test_holds import ALL_CLEAR, STEPS, Facility
+from tests.desktop.test_holds import ALL_CLEAR, STEPS, simulated_desktop
 from tests.support.spoken import recogniser, silence
 from tests.support.woken import Rig
 
@@ -31,19 +31,8 @@ KEYLESS = Settings(desktop={"speak_key": "", "add_key": "", "cancel_key": ""})
 
 @given(MODES, st.lists(STEPS | USES, max_size=30))
 async def test_the_microphone_is_never_open_under_a_hold_and_always_comes_back(mode, steps):
-    world = {"recorders": Facility([]), "ringing": Facility({}), "lock": Facility(False)}
     rig, meeting, lent = Rig(mode), False, False
-    with (
-        mock.patch.multiple(watching, FIRST_RETRY_S=0),
-        mock.patch.multiple(recorders, BACK_OFF_S=(0, 0)),
-        mock.patch.multiple(
-            system,
-            recorders=lambda: world["recorders"].watch,
-            call_notifications=lambda _: world["ringing"].watch,
-            lock=lambda: world["lock"].watch,
-        ),
-        contextlib.ExitStack() as loan,
-    ):
+    with simulated_desktop() as world, contextlib.ExitStack() as loan:
         talk = Talk(KEYLESS, Events(), mock.Mock(), mock.Mock(), rig.gate, mock.AsyncMock())
         async with talk.desktop.running():
             for name, change in [*steps, *THE_END]:
