@@ -19,4 +19,6 @@ def program(name):
 
 def shared(relative):
     path = SHARED / relative
+    if os.environ.get("WITHOUT_RECORDINGS"):
+        pytest.skip("../shared is not part of the repository")
     return path if path.exists() else missing(f"../shared/{relative} is missing")
