@@ -31,8 +31,8 @@ def obey(talk: Talk, line: str) -> bool:
         case ["/quit" | "/exit"]:
             return False
         case ["/listen", "ptt" | "vad" | "wake" as mode]:
-            talk.gate.switch(mode)
             talk.events.notify(f"Listening: {MODES[mode]}.")
+            talk.gate.switch(mode)
         case ["/voice", "on" | "off" as switch]:
             talk.conversation.speak(switch == "on")
             talk.events.notify(f"Spoken replies are {switch}.")

@@ -1,6 +1,7 @@
 """Running a command's coroutine so that Ctrl-C ends it at once."""
 
 import asyncio
+import contextlib
 import logging
 import os
 import signal
@@ -9,12 +10,16 @@ from collections.abc import Coroutine
 from typing import Any
 
 INTERRUPTED = 130
+# A download's progress bar may be on it.
+ERASE_LINE = "\r\x1b[K"
 
 
 def show_preparation() -> None:
     """Models say on standard error when they are being converted."""
     log = logging.getLogger("sayso")
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(printer := logging.StreamHandler())
+    if sys.stderr and sys.stderr.isatty() and sys.platform != "win32":
+        printer.setFormatter(logging.Formatter(f"{ERASE_LINE}%(message)s"))
     log.setLevel(logging.INFO)
 
 
@@ -26,5 +31,7 @@ def run(main: Coroutine[Any, Any, None]) -> None:
             runner.run(main)
         except KeyboardInterrupt:
             # `main` has cleaned up. Leaving in the usual way would wait for a download on a worker thread.
-            sys.stdout.flush()
+            if sys.stdout:
+                with contextlib.suppress(OSError):
+                    sys.stdout.flush()
             os._exit(INTERRUPTED)

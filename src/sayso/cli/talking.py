@@ -74,7 +74,7 @@ async def _until_the_end(talk: Talk, transcript: Transcript, web: bool, as_json:
     if not keyboard.has_input():
         if has_microphone or web:
             await asyncio.Event().wait()
-    elif sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
+    elif sys.stdin.isatty() and sys.stdout and sys.stdout.isatty() and not as_json:
         await keyboard.from_terminal(talk, transcript)
     else:
         await keyboard.from_pipe(talk)
