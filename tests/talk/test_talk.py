@@ -161,6 +161,15 @@ def test_files_stand_in_for_devices(sayso, model, tmp_path):
     assert "animals live there" in recogniser().recognise(np.concatenate(list(files.read(tmp_path / "out.wav")))).text
 
 
+def test_a_background_job_ends_on_sigterm(model):
+    inherited = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with talking() as sayso:
+        signal.signal(signal.SIGINT, inherited)
+        sayso.wait_for("notice", "Type your messages")
+        sayso.process.terminate()
+        assert sayso.process.wait(10) == 130
+
+
 def test_the_embedded_model_answers_and_ctrl_c_ends_it_too():
     with talking() as sayso:
         sayso.type("What is the capital of France?")

@@ -25,6 +25,8 @@ def show_preparation() -> None:
 
 def run(main: Coroutine[Any, Any, None]) -> None:
     show_preparation()
+    # A shell starts a background job with SIGINT ignored, and then SIGTERM would be ignored too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with asyncio.Runner() as runner:
         try:
