@@ -1,6 +1,7 @@
 """Model files: downloaded once, converted once, and from then on opened with no network."""
 
 import logging
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,7 @@ from sayso.core import folders
 from sayso.core.errors import SaysoError
 
 log = logging.getLogger(__name__)
+VERSION_MARKS = re.compile(r"(-(int8|float|\d+|[0-9a-f]{16}))+$")
 
 
 class DownloadFailed(SaysoError):
@@ -43,7 +45,7 @@ def converted(name: str, convert: Callable[[Path], None]) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            log.info("Preparing %s. This happens once.", name)
+            log.info("Fetching and preparing %s. This happens once.", VERSION_MARKS.sub("", name))
             draft = Path(f"{folder}.draft")
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
