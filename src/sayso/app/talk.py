@@ -139,7 +139,7 @@ async def open_talk(
         conversation.speak(settings.mouth.speak)
         recordings = folders.home() / "recordings" if settings.ear.keep_audio else None
         ear = Ear(recogniser, turns, events, conversation.hear, recordings)
-        ear.grace_s = conversation.grace_s
+        ear.grace_s, ear.is_command = conversation.grace_s, conversation.guess_is_command
         attention = _attention(settings, events, ear, conversation, sound.speaker)
         with suppress(NoWakeWord):  # which the gate explains, once the word is needed
             attention.learn(await asyncio.to_thread(wake_word, settings, recogniser))

@@ -55,6 +55,9 @@ class Conversation:
         """As much of the reply as has been played."""
         return self._reply.heard if self._reply else ""
 
+    def guess_is_command(self) -> bool:
+        return bool(self._guess and self._guess.turn.is_command)
+
     def grace_s(self) -> float:
         """Keeping a turn open costs nothing while its answer is not ready. A command is held back least."""
         if self._guess and self._guess.text:

@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -50,6 +51,7 @@ class Ear:
         """While it is, no pause ends the turn."""
         self.continues = False
         self.device_number = -1
+        self.is_command: Callable[[], bool] = lambda: False
         self.grace_s: Callable[[], float] = lambda: 0
         """How long into a pause the turn stays open, however finished it seems."""
         self._recogniser, self._turns, self._events, self._tell, self._keep_in = (
@@ -181,6 +183,8 @@ class Ear:
         if (transcript := await self._words(recording)) and transcript.text:
             self._tell(Guess(transcript.text, transcript.language, firm=True))
             sounds_finished = await self._sounds_finished(recording)
+            if self.is_command():
+                transcript = replace(transcript, finished=1)
             spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
             wait_s = patience_s(transcript, sounds_finished, spoken_s, language(transcript.language))
         self._deadline = self._paused_at + samples(wait_s) // BLOCK

@@ -110,7 +110,7 @@ class Assistant:
             return _tell_sight(turn, seen)
 
         decision, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
-        spoken = language(decision.language)
+        spoken, turn.is_command = language(decision.language), isinstance(decision, Instant)
         match decision:
             case Instant("status") if not self.working:  # "how's it going?" is small talk too
                 return self._chat(turn, spoken, memories)
