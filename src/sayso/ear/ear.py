@@ -179,10 +179,12 @@ class Ear:
         if self._recognising:
             await asyncio.wait([self._recognising])
         await asyncio.sleep(self._guessed_at + HEAD_START_S - time.monotonic())
+        # A command has no chat model to wait for, so for it the two checks run side by side.
+        sounds = asyncio.create_task(self._sounds_finished(recording)) if self.is_command() else None
         wait_s = 0.0
         if (transcript := await self._words(recording)) and transcript.text:
             self._tell(Guess(transcript.text, transcript.language, firm=True))
-            sounds_finished = await self._sounds_finished(recording)
+            sounds_finished = await (sounds or self._sounds_finished(recording))
             if self.is_command():
                 transcript = replace(transcript, finished=1)
             spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
