@@ -25,7 +25,7 @@ def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: 
     sound = WITHOUT_TURN_MODEL if sounds_finished is None else sounds_finished
     sound_doubt = _doubt(sound, none_above=0.75, full_below=0.05)
     wait = (
-        SOUND_ALONE_S * sound_doubt
+        SOUND_ALONE_S * (sound_doubt + _doubt(sound, none_above=0.08, full_below=0.03))  # twice when it is sure
         + WORDS_ALONE_S * _doubt(words_finished, none_above=0.75, full_below=0.2)
         + BOTH_S * sound_doubt * _doubt(words_finished, none_above=0.85, full_below=0.5)
     )
