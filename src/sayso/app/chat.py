@@ -1,13 +1,13 @@
 """Builds the chat model that the settings name."""
 
 import asyncio
-import importlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
 
 from sayso.config.model import ModelChoice
 from sayso.core import folders
 from sayso.engines.chat import advice, catalogue
+from sayso.engines.chat.anthropic_messages import AnthropicMessages
 from sayso.engines.chat.embedded import Embedded
 from sayso.engines.chat.endpoint import endpoint
 from sayso.engines.chat.openai_compatible import OpenAICompatible
@@ -31,9 +31,6 @@ async def open_chat(choice: ModelChoice, language: str, notify: Callable[[str], 
 
 async def _build(choice: ModelChoice, language: str, notify: Callable[[str], None]) -> Chat:
     if choice.provider == "anthropic":
-        await asyncio.to_thread(importlib.import_module, "anthropic")  # a second, which other loading can share
-        from sayso.engines.chat.anthropic_messages import AnthropicMessages
-
         return AnthropicMessages(endpoint(choice))
     if choice.base_url:
         return OpenAICompatible(endpoint(choice))

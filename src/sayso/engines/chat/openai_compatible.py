@@ -1,8 +1,4 @@
-"""Any server that speaks OpenAI's chat completions.
-
-The one route that Sayso needs is called with httpx2, not OpenAI's SDK, which takes ten times as long to import and
-adds the OPENAI_* variables to requests for any host.
-"""
+"""Any server that speaks OpenAI's chat completions."""
 
 import asyncio
 import json
@@ -15,6 +11,7 @@ from typing import Any
 import httpx2
 
 from sayso.engines.chat import streaming
+from sayso.engines.chat.connection import Connection
 from sayso.engines.chat.endpoint import DEEPSEEK, OPENAI, WARM_TIMEOUT_S, Endpoint, reason_in
 from sayso.engines.chat.protocol import (
     MAX_TOKENS,
@@ -45,25 +42,21 @@ class OpenAICompatible:
         self._endpoint = endpoint
         self._extra = extra or {}
         self._named = endpoint.name is not None
-        self._url = httpx2.URL(f"{endpoint.url}/chat/completions")
         self._takes_tools = True
-        self._unknown_fields: set[str] = set()
-        self._reconnecting: asyncio.Task[None] | None = None
-        self._http = endpoint.connect()
-        if endpoint.key:
-            self._http.headers["Authorization"] = f"Bearer {endpoint.key}"
+        headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+        self._connection = Connection(endpoint, headers, self.warm)
 
     async def warm(self, messages: Sequence[Message] = ()) -> None:
         # Whatever is wrong here, the first real request will name it.
         with suppress(httpx2.HTTPError, TimeoutError, ValueError, LookupError, TypeError):
             async with asyncio.timeout(WARM_TIMEOUT_S):
-                listing = await self._http.get(f"{self._endpoint.url}/models")
+                listing = await self._connection.http.get(f"{self._endpoint.url}/models")
                 self._named |= listing.status_code != 503
                 models = [model for model in listing.json()["data"] if "embed" not in model["id"]]
                 self.name = self._endpoint.name or models[0]["id"]
                 if models[0].get("owned_by") == "llamacpp":
                     # It drops tools without a word when the model's template has no place for them.
-                    props = await self._http.get(f"{self._endpoint.url.removesuffix('/v1')}/props")
+                    props = await self._connection.http.get(f"{self._endpoint.url.removesuffix('/v1')}/props")
                     self._takes_tools = props.json()["chat_template_caps"]["supports_tools"]
 
     def stream(
@@ -83,60 +76,23 @@ class OpenAICompatible:
         return streaming.answer(self._pieces(body, optional), self._endpoint.timeout_s, self._endpoint.label)
 
     async def aclose(self) -> None:
-        if self._reconnecting:
-            self._reconnecting.cancel()
-        await self._http.aclose()
+        await self._connection.aclose()
 
     async def _pieces(self, body: dict[str, Any], optional: dict[str, Any]) -> AsyncGenerator[Piece, None]:
         if not self._named:
             await self.warm()
         if "tools" in body and not self._takes_tools:
             raise ToolsRefused("model_failed", f"{self.name} takes no tools.")
-        try:
-            async with aclosing(await self._post(body, optional)) as response, aclosing(self._read(response)) as pieces:
-                async for piece in pieces:
-                    yield piece
-        except (asyncio.CancelledError, GeneratorExit):
-            # Cancelling closes the connection, and the next request should not wait for a new TLS handshake.
-            if self._url.scheme == "https" and not self._http.is_closed:
-                self._reconnecting = asyncio.create_task(self.warm())
-            raise
-        except (ValueError, LookupError, TypeError, AttributeError, httpx2.SSEError, httpx2.DecodingError) as error:
-            raise self._endpoint.garbled(error) from None
-        except httpx2.HTTPError as error:
-            raise self._endpoint.cut_off(error) from None
+        url = f"{self._endpoint.url}/chat/completions"
+        body = {"model": self.name, "stream": True, **body, **self._extra}
+        async with aclosing(self._connection.ask(url, body, optional, self._read)) as pieces:
+            async for piece in pieces:
+                yield piece
 
-    async def _post(self, body: dict[str, Any], optional: dict[str, Any]) -> httpx2.Response:
-        """The open stream, after retrying what may pass and leaving out optional fields that the server refuses."""
-        retries = streaming.Retries()
-        while True:
-            fields = {name: value for name, value in optional.items() if name not in self._unknown_fields}
-            whole = {"model": self.name, "stream": True, **body, **fields, **self._extra}
-            content = json.dumps(whole, ensure_ascii=False).encode(errors="replace")  # a file name may not be UTF-8
-            request = self._http.build_request(
-                "POST", self._url, content=content, headers={"Content-Type": "application/json"}
-            )
-            try:
-                response = await self._http.send(request, stream=True)
-            except httpx2.HTTPError as error:
-                if retries.reconnect(error) and not self._http.is_closed:
-                    continue
-                raise self._endpoint.unreachable(error) from None
-            if response.is_success:
-                return response
-            await response.aread()
-            status, reason = response.status_code, reason_in(response.text)
-            if status in (400, 422) and (refused := {name for name in fields if name in response.text}):
-                self._unknown_fields |= refused
-            elif status in (400, 422, 500) and "tools" in body and "tool" in reason.lower():
-                raise ToolsRefused("model_failed", str(self._endpoint.refusal(status, reason)))
-            elif not await retries.wait(response):
-                raise self._endpoint.refusal(status, reason)
-
-    async def _read(self, response: httpx2.Response) -> AsyncGenerator[Piece, None]:
+    async def _read(self, source: httpx2.EventSource) -> AsyncGenerator[Piece, None]:
         calls: dict[object, ToolCall] = {}
         finished, usage = False, None
-        events = aiter(httpx2.EventSource(response))
+        events = aiter(source)
         async for event in events:
             if event.data == "[DONE]":
                 # Only a connection that was read to its end is used again.

@@ -1,40 +1,12 @@
-"""What every adapter does to a server's stream: retry it, time it, and keep the model's thinking out of the answer."""
+"""What every adapter does to a server's stream: time it, and keep the model's thinking out of the answer."""
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
-
-import httpx2
+from contextlib import aclosing
 
 from sayso.engines.chat.protocol import ChatFailed, Piece, Text
 
 OPEN, CLOSE = "<think>", "</think>"
-RETRIED = {429, 500, 503, 529}
-# Someone is waiting for the answer, so a longer wait is reported instead.
-LONGEST_WAIT_S = 3
-
-
-class Retries:
-    """Whether one request, which has sent no word yet, is tried again."""
-
-    def __init__(self) -> None:
-        self._waits_s = [0.25, 1.0]
-        self._reconnected = False
-
-    def reconnect(self, error: BaseException) -> bool:
-        """The server may have closed an idle connection just as it was used."""
-        first, self._reconnected = not self._reconnected, True
-        return first and isinstance(error, httpx2.RemoteProtocolError | httpx2.ReadError | httpx2.WriteError)
-
-    async def wait(self, response: httpx2.Response) -> bool:
-        if response.status_code not in RETRIED or not self._waits_s:
-            return False
-        wait_s = self._waits_s.pop(0)
-        with suppress(KeyError, ValueError):
-            wait_s = float(response.headers["Retry-After"])
-        if wait_s <= LONGEST_WAIT_S:
-            await asyncio.sleep(wait_s)
-        return wait_s <= LONGEST_WAIT_S
 
 
 class ThinkingFilter:
