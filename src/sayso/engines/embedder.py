@@ -16,6 +16,8 @@ Tokenise = Callable[[str], list[int]]
 
 MAX_TOKENS = 128
 MAX_CHARACTERS = 16 * MAX_TOKENS
+# Enough to share the cost of reading the weights, and few enough to stay in the processor's cache.
+BATCH_TOKENS = 256
 
 
 class Embedder(Protocol):
@@ -27,23 +29,30 @@ class Embedder(Protocol):
         """One row of length 1 for each text. Safe to call from several threads."""
 
 
+def as_heard(text: str) -> str:
+    """Without the capitals and the closing mark, which are a recogniser's choice and must decide nothing."""
+    return text.casefold().strip().rstrip(".,!?;。，！？").strip()
+
+
 class BertEmbedder:
     """`name` is a repository on the hub, or a folder. The model loads on first use."""
 
-    def __init__(self, name: str, threads: int = 1) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
-        self._threads = threads
         self._loading = threading.Lock()
-        self._model: Callable[[str], Vectors] | None = None
+        self._model: _Model | None = None
+        # The router and memory ask about the same sentence, one after the other.
+        self._embed_one = functools.lru_cache(64)(lambda text: self._loaded().embed([text]))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        if len(texts) > 1:
+            return self._loaded().embed(texts)
+        return self._embed_one(texts[0][:MAX_CHARACTERS]).copy() if texts else self._embed_one("")[:0]
+
+    def _loaded(self) -> "_Model":
         with self._loading:
-            # The router and memory ask about the same sentence, one after the other.
-            model = self._model = self._model or functools.lru_cache(64)(_load(self.name, self._threads))
-        if not texts:
-            return np.empty((0, len(model(""))), np.float32)
-        # One at a time: activations are scaled to 8 bits as a whole, so texts in a batch would alter each other.
-        return np.stack([model(text[:MAX_CHARACTERS]) for text in texts])
+            self._model = self._model or _Model(self.name)
+            return self._model
 
 
 @functools.cache
@@ -52,24 +61,42 @@ def embedder(name: str) -> Embedder:
     return BertEmbedder(name)
 
 
-def _load(name: str, threads: int) -> Callable[[str], Vectors]:
-    from sayso.engines.runtime import open_session
+class _Model:
+    def __init__(self, name: str) -> None:
+        from sayso.engines.runtime import open_session
 
-    def convert(folder: Path) -> None:
-        from sayso.engines.embedder_conversion import convert_bert
+        def convert(folder: Path) -> None:
+            from sayso.engines.embedder_conversion import convert_bert
 
-        convert_bert(name, folder)
+            convert_bert(name, folder)
 
-    folder = hub.converted(f"{name}-embedder-1", convert)
-    session, tokenise = open_session(folder / "model.onnx", threads), _tokeniser(folder)
+        folder = hub.converted(f"{name}-embedder-2", convert)
+        self._session, self._tokenise = open_session(folder / "model.onnx", threads=1), _tokeniser(folder)
 
-    def vector(text: str) -> Vectors:
-        tokens = tokenise(text.encode(errors="replace").decode())
-        tokens = tokens[:-1][: MAX_TOKENS - 1] + tokens[-1:]
-        pooled: Vectors = session.run(None, {"tokens": [tokens], "positions": np.arange(len(tokens))})[0][0]
-        return pooled / np.linalg.norm(pooled)
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """In batches of like length. A batch is rounded to 8 bits as a whole, so company moves a vector slightly."""
+        tokens = [self._tokens(text) for text in texts]
+        order = np.argsort([-len(each) for each in tokens], kind="stable")
+        batches, start = [], 0
+        while start < len(order):
+            end = start + BATCH_TOKENS // len(tokens[order[start]])
+            batches.append(self._run([tokens[index] for index in order[start:end]]))
+            start = end
+        return np.concatenate(batches)[np.argsort(order)]
 
-    return vector
+    def _tokens(self, text: str) -> list[int]:
+        *tokens, end = self._tokenise(text[:MAX_CHARACTERS].encode(errors="replace").decode())
+        return [*tokens[: MAX_TOKENS - 1], end]
+
+    def _run(self, batch: list[list[int]]) -> Vectors:
+        """The longest comes first."""
+        positions = np.arange(len(batch[0]))
+        present = positions < np.array([len(tokens) for tokens in batch])[:, None]
+        padded = np.zeros(present.shape, np.int64)
+        padded[present] = np.concatenate(batch)
+        inputs = {"tokens": padded, "positions": positions, "present": present[:, None, None].astype(np.float32)}
+        pooled: Vectors = self._session.run(None, inputs)[0]
+        return pooled / np.sqrt(np.vecdot(pooled, pooled))[:, None]
 
 
 def _tokeniser(folder: Path) -> Tokenise:

@@ -34,34 +34,39 @@ def convert_bert(source: str, folder: Path) -> None:
         shutil.copyfile(hub.fetch(source, "tokenizer.json"), folder / "tokenizer.json")
 
     graph = Graph(weights)
-    states = _encode(graph, config)
+    # 1 for a token, and 0 for the padding that makes a batch's texts equally long.
+    present = graph.input("present", np.float32, ["texts", 1, 1, "length"])
+    states = _encode(graph, config, present)
     if _read_json(source, "1_Pooling/config.json").get("pooling_mode_cls_token"):
         pooled = graph.op("Gather", states, graph.constant(0), axis=1)
     else:
-        pooled = graph.op("ReduceMean", states, graph.constant([1]), keepdims=0)
+        pooled = graph.op("MatMul", graph.op("Squeeze", present, graph.constant([1])), states)
+        pooled = graph.op("Squeeze", pooled, graph.constant([1]))
     graph.save(folder / "model.onnx", {"vector": pooled})
 
 
-def _encode(graph: Graph, config: dict[str, Any]) -> str:
+def _encode(graph: Graph, config: dict[str, Any], present: str) -> str:
     heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
     places = graph.weights["embeddings.position_embeddings.weight"]
     places = places + graph.weights["embeddings.token_type_embeddings.weight"][0]
     x = graph.op(
         "Add",
-        graph.lookup(WORDS, graph.input("tokens", np.int64, [1, "length"])),
+        graph.lookup(WORDS, graph.input("tokens", np.int64, ["texts", "length"])),
         graph.op("Gather", graph.constant(places, np.float32), graph.input("positions", np.int64, ["length"])),
     )
     x = graph.norm("embeddings.LayerNorm", x, epsilon)
+    unseen = graph.op("Log", present)
 
     def add_back(name: str, branch: str, x: str) -> str:
-        return graph.norm(f"{name}.LayerNorm", graph.op("Add", graph.linear(f"{name}.dense", branch), x), epsilon)
+        # ONNX Runtime would fuse an Add with the norm, into a kernel that is several times slower than the two.
+        return graph.norm(f"{name}.LayerNorm", graph.op("Sum", graph.linear(f"{name}.dense", branch), x), epsilon)
 
     for layer in (f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])):
         queries, keys, values = (
             graph.split_heads(graph.linear(f"{layer}.attention.self.{part}", x), heads)
             for part in ("query", "key", "value")
         )
-        mixed = graph.attend(queries, keys, values, graph.constant(0, np.float32), config["hidden_size"] // heads)
+        mixed = graph.attend(queries, keys, values, unseen, config["hidden_size"] // heads)
         x = add_back(f"{layer}.attention.output", mixed, x)
         widened = graph.op("Gelu", graph.linear(f"{layer}.intermediate.dense", x), domain=CONTRIB)
         x = add_back(f"{layer}.output", widened, x)
