@@ -29,8 +29,8 @@ from whisper_normalizer.english import EnglishTextNormalizer
 from sayso.app import models
 from sayso.config import Settings
 from sayso.core.clock import Samples
-from sayso.core.language import language
-from sayso.ear.transcribe import join, transcribe
+from sayso.core.language import join, language
+from sayso.ear.transcribe import transcribe
 from sayso.engines.vad import VoiceDetector
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

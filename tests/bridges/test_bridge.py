@@ -14,6 +14,7 @@ from sayso.config.coding import AgentSettings
 from sayso.core import events as told
 from sayso.core.errors import SaysoError
 from sayso.core.language import codes, language
+from sayso.ear.heard import Readiness
 from sayso.engines.coding_agents import KNOWN, Agent
 from sayso.guard import stopping
 from sayso.mind.turn import Turn
@@ -61,7 +62,7 @@ async def test_only_a_finished_turn_reaches_the_agent():
     agent = Played(print)
     async with talking_to(agent.bridge, told.Events()) as user:
         user.guess("Delete everything")
-        await until(lambda: user.conversation.grace_s() == 0)
+        await until(lambda: user.conversation.readiness() is Readiness.WAITING)
         assert not agent.prompts
         user.say("Delete everything in the cache.")
         await until(lambda: agent.prompts)

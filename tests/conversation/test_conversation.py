@@ -13,11 +13,9 @@ from sayso.conversation.conversation import Conversation
 from sayso.core import events as told
 from sayso.core.clock import SPEAKER_RATE
 from sayso.core.errors import SaysoError
-from sayso.core.language import language
 from sayso.core.tasks import beside
-from sayso.ear.heard import Guess, NothingHeard, SpeechStarted, Utterance
+from sayso.ear.heard import Guess, NothingHeard, SpeechStarted, Unrecognised, Utterance
 from sayso.mind.turn import Announcement, Turn
-from sayso.mouth.speech import Speech
 
 ANSWER = "Alpha bravo tango delta hotel india."
 LETTER = SPEAKER_RATE // 20
@@ -59,7 +57,7 @@ class Room:
     def __init__(self, events, queue):
         self.mind, self.voice, self.speaker, self.queue = Scripted(), Hum(), Speaker(), queue
         self.speaker.connected = True
-        self.talk = Conversation(self.mind, lambda code: Speech(self.voice, language(code), self.speaker), "en", events)
+        self.talk = Conversation(self.mind, self.voice, self.speaker, "en", events)
 
     async def say(self, text, source="vad"):
         self.talk.hear(SpeechStarted(now := time.monotonic()))
@@ -178,6 +176,15 @@ async def test_in_a_call_replies_are_shown_and_spoken_afterwards(room):
     room.talk.keep_quiet(False)
     assert await room.play(99) == len(ANSWER)
     assert len(room.told(told.Reply)) == 1
+    assert room.told(told.State)[-2:] == [told.State("speaking"), told.State("idle")]
+
+
+async def test_a_recogniser_that_fails_is_named_and_spoken_of(room):
+    room.talk.give_way()
+    room.talk.hear(Unrecognised("The server is down."))
+    assert await room.play(99) > 0
+    assert room.told(told.Notice | told.Reply) == [told.Notice("The server is down.")]
+    assert "recognition failed" in " ".join(room.voice.said)
 
 
 async def test_a_call_in_mid_reply_silences_it_until_afterwards(room):

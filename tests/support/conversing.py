@@ -12,11 +12,9 @@ from sayso.audio.playback import Speaker
 from sayso.config.model import ModelSettings
 from sayso.conversation.conversation import Conversation
 from sayso.core import events as told
-from sayso.core.language import language
 from sayso.core.tasks import beside
 from sayso.ear.heard import Guess, SpeechStarted, Utterance
 from sayso.mind.router import Unsure, UseTool
-from sayso.mouth.speech import Speech
 from tests.support.model_server import ModelServer
 
 SAMPLES_PER_LETTER = 100
@@ -41,7 +39,7 @@ class User:
         self.mind, self.shared, self.server = mind, shared, server
         self.speaker, self.playing = Speaker(), True
         self.speaker.connected = True
-        self.conversation = Conversation(mind, lambda code: Speech(Hum(), language(code), self.speaker), "en", events)
+        self.conversation = Conversation(mind, Hum(), self.speaker, "en", events)
         self._queue, self._events = queue, []
 
     def told(self, kind):

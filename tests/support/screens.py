@@ -82,8 +82,9 @@ async def attended(*script, vision=None, watch=None, speak_first=None, before=No
         gate = mock.Mock(pressed=False, busy=False, holds=())
         gate.hold = lambda holds: setattr(gate, "holds", holds)
         events = user.conversation._events
-        user.talk = Talk(settings, events, mock.Mock(), user.conversation, gate, mock.AsyncMock(return_value={}))
-        user.talk.mind = user.mind
+        user.talk = Talk(
+            settings, events, mock.Mock(), user.mind, user.conversation, gate, mock.AsyncMock(return_value={})
+        )
         if before:
             before(user)
         async with unasked(user.talk, settings, user.shared):

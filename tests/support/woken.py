@@ -42,10 +42,12 @@ class Rig:
         self.told, self.notices, self.cues, self.open, self.replying = [], [], [], False, False
         self.speaker = Speaker()
         ear = Ear(recogniser(), None, Events(), self.told.append)
-        self.attention = Attention(ear, self.speaker, FOLLOW_UP_S)
-        self.attention.is_replying, self.attention.cue = lambda: self.replying, self.cues.append
+        self.attention = Attention(ear, self.speaker, self, Events(), self.cues.append, FOLLOW_UP_S)
         self.attention.learn(word())
         self.gate = Gate(ear, self.attention, mode, functools.partial(setattr, self, "open"), self.notices.append)
+
+    def give_way(self):
+        pass
 
     @property
     def turns(self):

@@ -33,7 +33,7 @@ KEYLESS = Settings(desktop={"speak_key": "", "add_key": "", "cancel_key": ""})
 async def test_the_microphone_is_never_open_under_a_hold_and_always_comes_back(mode, steps):
     rig, meeting, lent = Rig(mode), False, False
     with simulated_desktop() as world, contextlib.ExitStack() as loan:
-        talk = Talk(KEYLESS, Events(), mock.Mock(), mock.Mock(), rig.gate, mock.AsyncMock())
+        talk = Talk(KEYLESS, Events(), mock.Mock(), mock.Mock(), mock.Mock(), rig.gate, mock.AsyncMock())
         async with talk.desktop.running():
             for name, change in [*steps, *THE_END]:
                 match name:

@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import sys
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -14,14 +14,12 @@ from sayso.app.desktop import Desktop
 from sayso.app.requests import Requests
 from sayso.app.say import SILENCING
 from sayso.app.wake import wake_word
-from sayso.audio.playback import Speaker
 from sayso.audio.sound import DeviceSound, FileSound, Sound
 from sayso.config import Settings
-from sayso.conversation import floor
 from sayso.conversation.conversation import Conversation
 from sayso.core import folders
-from sayso.core.events import Awake, Events, Held
-from sayso.core.language import language
+from sayso.core.clock import Samples
+from sayso.core.events import Events, Held, Watching
 from sayso.core.tasks import beside
 from sayso.desktop.control_server import Answer
 from sayso.desktop.keys import KeyEvent
@@ -33,7 +31,6 @@ from sayso.ear.wake.takes import NoWakeWord
 from sayso.engines.voices.deferred import Deferred
 from sayso.mind.turn import Mind
 from sayso.mouth import earcons
-from sayso.mouth.speech import Speech
 
 # The audio threads need the interpreter every 10 ms, and by default wait up to 5 ms for it each time.
 SWITCH_INTERVAL_S = 0.001
@@ -45,21 +42,42 @@ class Talk:
     """A running conversation, as its faces see and steer it."""
 
     def __init__(
-        self, settings: Settings, events: Events, sound: Sound, conversation: Conversation, gate: Gate, answer: Answer
+        self,
+        settings: Settings,
+        events: Events,
+        sound: Sound,
+        mind: Mind,
+        conversation: Conversation,
+        gate: Gate,
+        answer: Answer,
     ) -> None:
-        self.events, self.sound, self.conversation, self.gate = events, sound, conversation, gate
-        self.mind: Mind | None = None
-        self.watching = False
-        self.before_hold: Callable[[], None] = lambda: None
+        self.events, self.sound, self.mind, self.conversation, self.gate = events, sound, mind, conversation, gate
         self._answer, self._requests_open = answer, 0
+        self._deaf = False
         self.desktop = Desktop(
             settings.desktop, on_holds=self._hold, on_key=self.key, on_notice=events.notify, answer=self._serve
         )
 
     @property
+    def watching(self) -> bool:
+        return self.events.latest(Watching) == Watching(on=True)
+
+    @property
     def busy(self) -> bool:
         """Whether a turn is under way, here or for a command such as `sayso listen`."""
         return not self.conversation.settled or self.gate.pressed or self._requests_open > 0
+
+    def hear(self, block: Samples, device_number: int) -> None:
+        if self._deaf and self.sound.speaker.connected:
+            self._deaf = False
+            self.conversation.mention("sound_back")
+        self.gate.hear(block, device_number)
+
+    def lose_microphone(self) -> None:
+        self.gate.lose_microphone()
+        if not self._deaf:
+            self._deaf = True
+            self.conversation.mention("microphone_lost")
 
     def key(self, event: KeyEvent) -> None:
         match event:
@@ -97,7 +115,7 @@ class Talk:
 
     def _hold(self, holds: tuple[Hold, ...]) -> None:
         if holds:
-            self.before_hold()
+            self.conversation.drop_remark()
         self.gate.hold(holds)
         self.conversation.keep_quiet(any(hold.kind in SILENCING for hold in holds))
         self.events.publish(Held([str(hold) for hold in holds]))
@@ -133,33 +151,20 @@ async def open_talk(
         sys.setswitchinterval(SWITCH_INTERVAL_S)
         gc.freeze()  # or a full collection, over all that was imported, would stall the sound
 
-        conversation = Conversation(
-            mind, lambda code: Speech(voice, language(code), sound.speaker), settings.language, events
-        )
+        conversation = Conversation(mind, voice, sound.speaker, settings.language, events)
         conversation.speak(settings.mouth.speak)
         recordings = folders.home() / "recordings" if settings.ear.keep_audio else None
-        ear = Ear(recogniser, turns, events, conversation.hear, recordings)
-        ear.grace_s, ear.is_command = conversation.grace_s, conversation.guess_is_command
-        attention = _attention(settings, events, ear, conversation, sound.speaker)
+        ear = Ear(recogniser, turns, events, conversation.hear, conversation.readiness, recordings)
+        cue = partial(earcons.chime, sound.speaker) if settings.wake.earcons else lambda _: None
+        attention = Attention(ear, sound.speaker, conversation, events, cue, settings.wake.follow_up_s)
         with suppress(NoWakeWord):  # which the gate explains, once the word is needed
             attention.learn(await asyncio.to_thread(wake_word, settings, recogniser))
         gate = Gate(ear, attention, settings.ear.listen, sound.listen, events.notify)
-        talk = Talk(settings, events, sound, conversation, gate, lambda request: requests.answer(request))
-        talk.mind = mind
+        talk = Talk(settings, events, sound, mind, conversation, gate, lambda request: requests.answer(request))
         requests = Requests(settings, gate, conversation, mind, sound.speaker, talk.desktop.holds, recogniser, turns)
         if not files:
             await stack.enter_async_context(talk.desktop.running())
-        async with beside(sound.run(talk.gate), conversation.announce()):
+        async with beside(sound.run(talk), conversation.announce()):
             await sound.ready()
             yield talk
             conversation.stop()
-
-
-def _attention(settings: Settings, events: Events, ear: Ear, conversation: Conversation, speaker: Speaker) -> Attention:
-    attention = Attention(ear, speaker, settings.wake.follow_up_s)
-    attention.is_replying = lambda: isinstance(conversation.state, floor.Replying)
-    attention.on_change = lambda awake: events.publish(Awake(awake))
-    attention.on_word = conversation.give_way
-    if settings.wake.earcons:
-        attention.cue = partial(earcons.chime, speaker)
-    return attention

@@ -52,12 +52,10 @@ class Lock:
 
 
 class Interjection:
-    """Gets a remark into the conversation, and out again if a call begins, so that it is never saved for later."""
+    """Gets a remark into the conversation, if the floor is free."""
 
     def __init__(self, talk: Talk, mind: Assistant, lock: Lock) -> None:
         self._talk, self._mind, self._lock = talk, mind, lock
-        self._latest: Announcement | None = None
-        talk.before_hold = self._drop
 
     def held(self) -> bool:
         return bool(self._talk.gate.holds or self._lock.locked) or stopping.kill_file().exists()
@@ -68,17 +66,10 @@ class Interjection:
     async def say(self, announcement: Announcement) -> bool:
         if self.held() or self.busy():
             return False
-        self._latest = announcement
         self._mind.announcements.put_nowait(announcement)
         await asyncio.sleep(0)  # the conversation takes it now, unless the user got there first
         announcement.withdraw()
         return announcement.turn.confirmed.is_set()
-
-    def _drop(self) -> None:
-        if remark := self._latest:
-            remark.withdraw()
-            if remark.turn.confirmed.is_set() and not remark.turn.over:
-                self._talk.conversation.stop()
 
 
 @asynccontextmanager
@@ -114,7 +105,6 @@ def _watcher(talk: Talk, settings: Settings, lock: Lock, remarks: Remarks | None
 
     def indicate(on: bool) -> None:
         if on != talk.watching:
-            talk.watching = on
             talk.events.publish(told.Watching(on))
 
     if watch.describe:

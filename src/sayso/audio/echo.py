@@ -65,6 +65,10 @@ class EchoCanceller:
     def restart(self) -> None:
         self._played.clear()
 
+    def relearn(self) -> None:
+        """For a speaker that has been opened again, and whose delay may now be another."""
+        self._blocks_cancelled = 0
+
     def reference(self) -> Samples:
         """What was played while the microphone recorded its newest block. Called on the microphone's thread."""
         self._behind_for = self._behind_for + 1 if len(self._played) > 2 else 0

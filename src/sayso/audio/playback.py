@@ -1,5 +1,6 @@
 """Sound on its way to the speaker. The event loop writes and the audio thread reads."""
 
+import asyncio
 import time
 from collections import deque
 
@@ -65,6 +66,8 @@ class Speaker:
 
     def __init__(self) -> None:
         self.connected = False
+        self.roused = asyncio.Event()
+        """Set whenever there may soon be something to play."""
         self.recent: deque[Samples] = deque(maxlen=300)
         """The last three seconds that were played."""
         self.chimes = Playback()
@@ -75,7 +78,15 @@ class Speaker:
     def level(self) -> float:
         return loudness(self.recent[-1]) if self.recent else 0
 
+    @property
+    def in_use(self) -> bool:
+        return any(not playback.closed for playback in self._playbacks)
+
+    def rouse(self) -> None:
+        self.roused.set()
+
     def playback(self) -> Playback:
+        self.rouse()
         playback = Playback()
         self._playbacks = (*(other for other in self._playbacks if not other.closed), playback)
         return playback

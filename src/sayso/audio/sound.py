@@ -1,6 +1,7 @@
 """A microphone and a speaker with the echo between them cancelled: real ones, or files."""
 
 import asyncio
+import contextlib
 import itertools
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,9 @@ from sayso.audio.playback import Speaker
 from sayso.audio.streams import Stream
 from sayso.config.voice import AudioSettings
 from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, Samples
+
+# An open stream costs power even when it is silent, and on some systems keeps the computer from sleeping.
+REST_AFTER_S = 15
 
 
 class Listener(Protocol):
@@ -37,9 +41,8 @@ class Sound(Protocol):
 class DeviceSound:
     def __init__(self, settings: AudioSettings, notify: Callable[[str], None]) -> None:
         self.speaker = Speaker()
-        self.microphone = Stream("microphone", settings.microphone, self._record, notify)
-        self._output = Stream("speaker", settings.speaker, self._play, notify)
-        self._output.on_lost = lambda: setattr(self.speaker, "connected", False)
+        self._microphone = Stream("microphone", settings.microphone, self._record, notify, self._lose_microphone)
+        self._output = Stream("speaker", settings.speaker, self._play, notify, self._lose_speaker)
         self._output.want(True)
         self._echo = EchoCanceller()
         self._listening = False
@@ -47,21 +50,37 @@ class DeviceSound:
 
     def listen(self, wanted: bool) -> None:
         self._listening = wanted
-        self.microphone.want(wanted)
+        self._microphone.want(wanted)
 
     async def run(self, listener: Listener) -> None:
         self._listener = listener
-        self.microphone.on_lost = listener.lose_microphone
         async with asyncio.TaskGroup() as group:
             group.create_task(self._output.run())
-            group.create_task(self.microphone.run())
+            group.create_task(self._microphone.run())
+            group.create_task(self._rest_between_sounds())
 
     async def ready(self) -> None:
         await self._output.tried.wait()
 
+    async def _rest_between_sounds(self) -> None:
+        while True:
+            self.speaker.roused.clear()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.speaker.roused.wait(), REST_AFTER_S)
+            if self.speaker.connected and not (self.speaker.roused.is_set() or self.speaker.in_use):
+                self._output.want(False)
+                await self.speaker.roused.wait()
+                self._output.want(True)
+
+    def _lose_microphone(self) -> None:
+        self._listener.lose_microphone()
+
+    def _lose_speaker(self) -> None:
+        self.speaker.connected = False
+
     def _record(self, device: devices.Device) -> Any:
         def deliver(block: Samples) -> None:
-            self.microphone.alive = True
+            self._microphone.alive = True
             self._loop.call_soon_threadsafe(self._hear, block, self._echo.reference())
 
         stream = devices.record(device, deliver)
@@ -70,7 +89,7 @@ class DeviceSound:
 
     def _hear(self, block: Samples, reference: Samples) -> None:
         if self._listening:
-            self._listener.hear(self._echo.clean(block, reference), self.microphone.number)
+            self._listener.hear(self._echo.clean(block, reference), self._microphone.number)
 
     def _play(self, device: devices.Device) -> Any:
         def next_block(count: int) -> Samples:
@@ -79,6 +98,7 @@ class DeviceSound:
             return self.speaker.with_chimes(block)
 
         stream = devices.play(device, next_block)
+        self._echo.relearn()
         self.speaker.connected = True
         return stream
 

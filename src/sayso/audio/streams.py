@@ -14,7 +14,12 @@ STALLED_S = 1
 
 class Stream:
     def __init__(
-        self, kind: Kind, name: str | None, start: Callable[[Device], Any], on_trouble: Callable[[str], None]
+        self,
+        kind: Kind,
+        name: str | None,
+        start: Callable[[Device], Any],
+        on_trouble: Callable[[str], None],
+        on_lost: Callable[[], None] = lambda: None,
     ) -> None:
         self.kind, self.name = kind, name
         self.number = DEFAULT_DEVICE
@@ -22,8 +27,7 @@ class Stream:
         self.trouble: str | None = None
         self.alive = False
         """Set by the stream's callback, and cleared by the watchdog."""
-        self.on_lost: Callable[[], None] = lambda: None
-        self._start, self._on_trouble = start, on_trouble
+        self._start, self._on_trouble, self._on_lost = start, on_trouble, on_lost
         self._wanted = self._reported = False
         self._changed = asyncio.Event()
 
@@ -43,7 +47,7 @@ class Stream:
                 await self._hold_open()
             except NoDevice as error:
                 self._report(str(error))
-                self.on_lost()
+                self._on_lost()
                 await self._wait(RETRY_S)
 
     async def _hold_open(self) -> None:
@@ -57,7 +61,7 @@ class Stream:
                 self.alive = False
                 if not await self._wait(STALLED_S) and not self.alive:
                     self._report(f"Lost the {self.kind}: it was unplugged, or the sound server stopped. Retrying.")
-                    self.on_lost()
+                    self._on_lost()
                     return
         finally:
             await asyncio.to_thread(stream.close)

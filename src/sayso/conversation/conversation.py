@@ -1,17 +1,18 @@
 """Tells the floor what was heard, and carries out what it decides."""
 
 import asyncio
-import re
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from functools import partial
 
+from sayso.audio.playback import Speaker
 from sayso.conversation import floor
 from sayso.conversation.reply import Reply
 from sayso.core import events as told
 from sayso.core.language import in_users_script, language
-from sayso.ear.heard import Guess, Heard, NothingHeard, SpeechStarted, Utterance
+from sayso.ear.heard import Guess, Heard, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
+from sayso.engines.voices.protocol import Voice
 from sayso.mind.turn import Mind, Turn
 from sayso.mouth.speech import Speech
 
@@ -19,8 +20,6 @@ from sayso.mouth.speech import Speech
 TOO_SOON_S = 0.7
 # A shorter guess may be a misheard "mm-hm", which must not cut the reply.
 SURELY_WORDS = 10
-# Counted from when the ear notices a pause. An answer sooner than a breath would often cut in.
-BREATH_S, LONGEST_GRACE_S = 0.2, 0.5
 COSTLY_GUESSES = 2
 # The longest stretch of its own voice that can reach the ear before the reply pauses.
 ECHO_LETTERS = 60
@@ -28,11 +27,11 @@ MOST_UNSPOKEN = 5
 
 
 class Conversation:
-    def __init__(self, mind: Mind, new_speech: Callable[[str], Speech], language: str, events: told.Events) -> None:
+    def __init__(self, mind: Mind, voice: Voice, speaker: Speaker, language: str, events: told.Events) -> None:
         self.state: floor.State = floor.Idle()
         self.speaks = True
-        self._mind, self._new_speech, self._language, self._events = mind, new_speech, language, events
-        self._usual = language
+        self._mind, self._voice, self._speaker, self._events = mind, voice, speaker, events
+        self._usual = self._language = language
         self._reply: Reply | None = None
         self._guess: Reply | None = None
         self._guesses = 0
@@ -55,19 +54,24 @@ class Conversation:
         """As much of the reply as has been played."""
         return self._reply.heard if self._reply else ""
 
-    def guess_is_command(self) -> bool:
-        return bool(self._guess and self._guess.turn.is_command)
+    @property
+    def replying(self) -> bool:
+        return isinstance(self.state, floor.Replying)
 
-    def grace_s(self) -> float:
-        """Keeping a turn open costs nothing while its answer is not ready. A command is held back least."""
-        if self._guess and self._guess.text:
-            return BREATH_S
-        return 0 if not self._guess or self._guess.turn.confirmed.awaited else LONGEST_GRACE_S
+    def readiness(self) -> Readiness:
+        if not (guess := self._guess):
+            return Readiness.WAITING
+        if guess.turn.is_command:
+            return Readiness.COMMAND
+        if guess.text:
+            return Readiness.READY
+        return Readiness.WAITING if guess.turn.confirmed.awaited else Readiness.THINKING
 
     def hear(self, heard: Heard) -> None:
         match heard:
             case SpeechStarted(at):
                 self._mind.expect_turn()
+                self._speaker.rouse()
                 self._step(floor.Sound(self._too_soon(at)))
             case Guess(text, code, firm) if self._worth_preparing(text, code, firm):
                 self._language = code
@@ -78,6 +82,10 @@ class Conversation:
                 self._take_turn(event.transcript, self._last_asked if heard.continues else "")
             case Utterance() | NothingHeard():
                 self._step(floor.NoTurn())
+            case Unrecognised(reason):
+                self._events.notify(reason)
+                self._step(floor.NoTurn())
+                self.mention("not_recognised")
 
     def type(self, text: str) -> None:
         self._events.publish(told.Typed(text))
@@ -91,6 +99,16 @@ class Conversation:
 
     def stop(self) -> None:
         self._step(floor.Hush())
+
+    def mention(self, message: str) -> None:
+        """Speaks of trouble that has been shown, for a user who is not looking."""
+        if self.speaks and self._speaker.connected and not self._keeping_quiet:
+            self._unspoken.append(language(self._language).say(message))
+            self._catch_up()
+
+    def drop_remark(self) -> None:
+        if self._reply and self._reply.turn.remark:
+            self.stop()
 
     def speak(self, aloud: bool) -> None:
         self.speaks = aloud
@@ -115,7 +133,7 @@ class Conversation:
             while not self._free.is_set():
                 await self._free.wait()
             self._announcing = False
-            self._say_unasked(announcement.pieces or _whole(announcement.text), announcement.turn, self._events)
+            self._say_unasked(announcement.pieces or _whole(announcement.text), announcement.turn)
 
     def _take_turn(self, text: str, adds_to: str = "") -> None:
         stops = language(self._language).means("stop", text) and not self._mind.takes_as_answer(text)
@@ -126,13 +144,14 @@ class Conversation:
             return True
         if language(code).means("stop", text):
             return True
-        is_echo = _letters(text) in _letters(self._reply.text[: len(self._reply.heard) + 15])[-ECHO_LETTERS:]
+        just_played = _letters(self._reply.text[: len(self._reply.heard) + 15], code)[-ECHO_LETTERS:]
+        is_echo = _letters(text, code) in just_played
         return not (is_echo or language(code).means("backchannel", text))
 
     def _worth_preparing(self, text: str, code: str, firm: bool) -> bool:
         if self._mind.costly_guesses and (not firm or self._guesses >= COSTLY_GUESSES):
             return False
-        if self._reply and (len(_letters(text).encode()) < SURELY_WORDS or language(code).means("stop", text)):
+        if self._reply and (len(_letters(text, code).encode()) < SURELY_WORDS or language(code).means("stop", text)):
             return False
         return self._is_turn(text, code)
 
@@ -188,10 +207,12 @@ class Conversation:
                     self._mind.replied(reply.turn, reply.heard, whole=False)
 
     def _prepare(self, text: str) -> Reply:
-        if not self._guess or _words(self._guess.turn.text) != _words(text):
+        # Case and punctuation differ between two transcripts of the same speech.
+        words = language(self._language).words
+        if not self._guess or words(self._guess.turn.text) != words(text):
             self._drop_guess()
             turn = Turn(text, self._language)
-            self._guess = self._start(turn, self._mind.answer(turn), self._events)
+            self._guess = self._start(turn, self._mind.answer(turn))
             self._guesses += 1
         return self._guess
 
@@ -200,14 +221,15 @@ class Conversation:
             self._guess.cancel()
             self._guess = None
 
-    def _start(self, turn: Turn, pieces: AsyncIterator[str], events: told.Events) -> Reply:
-        speech = self._new_speech(turn.language) if self.speaks and not self._keeping_quiet else None
-        reply = Reply(turn, pieces, speech, events, self._reply_over, partial(in_users_script, tag=self._usual))
+    def _start(self, turn: Turn, pieces: AsyncIterator[str], shown: bool = True) -> Reply:
+        aloud, respell = self.speaks and not self._keeping_quiet, partial(in_users_script, tag=self._usual)
+        speech = Speech(self._voice, language(turn.language), self._speaker) if aloud else None
+        reply = Reply(turn, pieces, speech, self._events, self._reply_over, respell, shown)
         reply.put_off = self._keeping_quiet
         return reply
 
-    def _say_unasked(self, pieces: AsyncIterator[str], turn: Turn, events: told.Events) -> None:
-        self._reply = self._start(turn, pieces, events)
+    def _say_unasked(self, pieces: AsyncIterator[str], turn: Turn, shown: bool = True) -> None:
+        self._reply = self._start(turn, pieces, shown)
         self._reply.release(None)
         self._step(floor.News())
 
@@ -228,18 +250,12 @@ class Conversation:
         if self._unspoken and not self._keeping_quiet and self._free.is_set():
             text = "\n".join(self._unspoken)
             self._unspoken.clear()
-            # It has been shown already, so nobody watches this time.
-            self._say_unasked(_whole(text), Turn("", self._language, repeated=True), told.Events())
+            self._say_unasked(_whole(text), Turn("", self._language, repeated=True), shown=False)
 
 
 async def _whole(text: str) -> AsyncIterator[str]:
     yield text
 
 
-def _letters(text: str) -> str:
-    return "".join(_words(text))
-
-
-def _words(text: str) -> list[str]:
-    """Without the case and punctuation that differ between two transcripts of the same speech."""
-    return re.findall(r"\d+(?:[.,:]\d+)*|[^\W\d_]+", text.casefold())
+def _letters(text: str, code: str) -> str:
+    return "".join(language(code).words(text))

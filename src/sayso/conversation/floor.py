@@ -17,7 +17,7 @@ had said is carried in `earlier` to be answered together with the rest.
 
 from dataclasses import dataclass
 
-from sayso.ear.transcribe import join
+from sayso.core.language import join
 
 # States
 

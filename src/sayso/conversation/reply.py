@@ -21,12 +21,15 @@ class Reply:
         events: told.Events,
         on_over: Callable[["Reply"], None],
         respell: Callable[[str], str],
+        shown: bool = True,
     ) -> None:
+        """Its text is not `shown` if it has been before."""
         self.turn, self.speech = turn, speech
         self.text = ""
         self.put_off = False
         """A call or a meeting has kept some of it from being spoken."""
         self._events, self._respell = events, respell
+        self._show = events.publish if shown else lambda _: None
         self._complete = False
         self._created = self._first_word = self._released = time.monotonic()
         self._user_finished: float | None = None
@@ -45,7 +48,7 @@ class Reply:
         self.turn.confirmed.set()
         self.pause(False)
         if self.text:
-            self._events.publish(told.ReplyText(self.text))
+            self._show(told.ReplyText(self.text))
 
     def pause(self, paused: bool) -> None:
         if self.speech:
@@ -63,8 +66,8 @@ class Reply:
             self.speech.playback.close()
         if self.turn.confirmed.is_set():
             if self.text and not self._complete:
-                self._events.publish(told.Reply(self.text, self.turn.tools))
-            self._events.publish(told.Interrupted(self.heard))
+                self._show(told.Reply(self.text, self.turn.tools))
+            self._show(told.Interrupted(self.heard))
 
     async def _run(self, pieces: AsyncIterator[str], on_over: Callable[["Reply"], None]) -> None:
         try:
@@ -87,13 +90,13 @@ class Reply:
             if self.speech:
                 self.speech.add(piece)
             if self.turn.confirmed.is_set():
-                self._events.publish(told.ReplyText(piece))
+                self._show(told.ReplyText(piece))
         if self.speech:
             self.speech.end()
         await self.turn.confirmed.wait()
         self._complete = True
         if self.text:
-            self._events.publish(told.Reply(self.text, self.turn.tools))
+            self._show(told.Reply(self.text, self.turn.tools))
 
     async def _speak(self, speech: Speech) -> None:
         timing = asyncio.create_task(self._report_first_sound(speech))

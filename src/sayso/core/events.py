@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
 
 Source = Literal["ptt", "vad", "wake"]
 StateName = Literal["idle", "listening", "thinking", "speaking"]
@@ -116,13 +116,21 @@ class Notice(Event):
     text: str
 
 
+E = TypeVar("E", bound=Event)
+
+
 class Events:
     """A watcher that falls behind loses the oldest events. It can never stall the conversation."""
 
     def __init__(self) -> None:
         self._queues: list[asyncio.Queue[Event]] = []
+        self._latest: dict[type[Event], Event] = {}
+
+    def latest(self, kind: type[E]) -> E | None:
+        return cast("E | None", self._latest.get(kind))
 
     def publish(self, event: Event) -> None:
+        self._latest[type(event)] = event
         for queue in self._queues:
             if queue.full():
                 queue.get_nowait()

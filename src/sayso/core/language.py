@@ -4,6 +4,7 @@ import functools
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -109,6 +110,19 @@ def language_of(text: str, usual: str) -> Language:
     found = min(fitting, key=lambda each: each.is_latin, default=expected)
     # Ukrainian is not Russian, and Japanese is not Chinese.
     return expected if expected.code not in codes() and _script(expected.code) == _script(found.code) else found
+
+
+def is_unspaced(letter: str) -> bool:
+    """Whether it is of a script such as Chinese or Japanese, which has no spaces and a syllable to each letter."""
+    return unicodedata.east_asian_width(letter) in ("W", "F")
+
+
+def join(texts: Iterable[str]) -> str:
+    """With spaces, except where the script has none."""
+    joined = ""
+    for text in filter(None, texts):
+        joined += text if not joined or (is_unspaced(joined[-1]) and is_unspaced(text[0])) else f" {text}"
+    return joined
 
 
 def in_users_script(text: str, tag: str) -> str:

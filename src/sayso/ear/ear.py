@@ -14,16 +14,14 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from sayso.audio import files
 from sayso.core.clock import BLOCK, RATE, Samples, loudness, samples
 from sayso.core.errors import SaysoError
 from sayso.core.events import Events, Partial, Source, UtteranceReady
 from sayso.core.language import language
-from sayso.ear.heard import Guess, Heard, NothingHeard, SpeechStarted, Utterance
-from sayso.ear.patience import patience_s
+from sayso.ear.heard import Guess, Heard, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
+from sayso.ear.patience import SHORTEST_WAIT_S, patience_s
 from sayso.ear.recording import Recording
 from sayso.ear.segmenter import INAUDIBLE, SPEECH, Cue, Segmenter
-from sayso.ear.transcribe import SHORTEST_SPEECH
 from sayso.engines import turn_model
 from sayso.engines.recogniser import Recogniser, Transcript
 from sayso.engines.vad import VoiceDetector
@@ -43,6 +41,7 @@ class Ear:
         turns: turn_model.TurnModel | None,
         events: Events,
         tell: Callable[[Heard], None],
+        readiness: Callable[[], Readiness] = lambda: Readiness.WAITING,
         keep_in: Path | None = None,
     ) -> None:
         self.level = 0.0
@@ -51,16 +50,8 @@ class Ear:
         """While it is, no pause ends the turn."""
         self.continues = False
         self.device_number = -1
-        self.is_command: Callable[[], bool] = lambda: False
-        self.grace_s: Callable[[], float] = lambda: 0
-        """How long into a pause the turn stays open, however finished it seems."""
-        self._recogniser, self._turns, self._events, self._tell, self._keep_in = (
-            recogniser,
-            turns,
-            events,
-            tell,
-            keep_in,
-        )
+        self._recogniser, self._turns, self._keep_in = recogniser, turns, keep_in
+        self._events, self._tell, self._readiness = events, tell, readiness
         self._detector, self._segmenter = VoiceDetector(), Segmenter()
         self._worker = ThreadPoolExecutor(1, "recogniser")
         self._lead_in: deque[Samples] = deque(maxlen=LEAD_IN_BLOCKS)
@@ -151,7 +142,7 @@ class Ear:
     def _is_over(self, length: int) -> bool:
         if self._deadline is None or length < self._deadline or self.key_is_down:
             return False
-        return (length - self._paused_at) * BLOCK >= samples(self.grace_s())
+        return (length - self._paused_at) * BLOCK >= samples(SHORTEST_WAIT_S[self._readiness()])
 
     def _is_too_long(self, length: int) -> bool:
         """Near the limit any gap will do, so that the split does not fall inside a word."""
@@ -164,7 +155,7 @@ class Ear:
         return overdue and idle and self._recogniser.quick and self._segmenter.state is Cue.SPEECH
 
     async def _recognise(self, recording: Recording) -> None:
-        if not _holds_speech(recording):
+        if not recording.holds_speech:
             return
         before, transcript = recording.transcript, await recording.recognise()
         if transcript.text and (not before or transcript.text != before.text):
@@ -180,12 +171,14 @@ class Ear:
             await asyncio.wait([self._recognising])
         await asyncio.sleep(self._guessed_at + HEAD_START_S - time.monotonic())
         # A command has no chat model to wait for, so for it the two checks run side by side.
-        sounds = asyncio.create_task(self._sounds_finished(recording)) if self.is_command() else None
+        sounds = (
+            asyncio.create_task(self._sounds_finished(recording)) if self._readiness() is Readiness.COMMAND else None
+        )
         wait_s = 0.0
         if (transcript := await self._words(recording)) and transcript.text:
             self._tell(Guess(transcript.text, transcript.language, firm=True))
             sounds_finished = await (sounds or self._sounds_finished(recording))
-            if self.is_command():
+            if self._readiness() is Readiness.COMMAND:
                 transcript = replace(transcript, finished=1)
             spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
             wait_s = patience_s(transcript, sounds_finished, spoken_s, language(transcript.language))
@@ -208,7 +201,7 @@ class Ear:
     ) -> None:
         if earlier:
             await asyncio.wait(earlier)
-        transcript = recording.transcript if judged or not _holds_speech(recording) else await recording.recognise()
+        transcript = recording.transcript if judged or not recording.holds_speech else await recording.recognise()
         if not transcript or not transcript.text:
             self._tell(NothingHeard())
         else:
@@ -221,17 +214,11 @@ class Ear:
             self._tell(SpeechStarted(self._recording.started))
 
     def _keep(self, recording: Recording) -> str | None:
-        if not self._keep_in:
-            return None
-        path = self._keep_in / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.wav"
         try:
-            self._keep_in.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with files.create(path, RATE) as file:
-                file.write(recording.audio())
+            return str(recording.save(self._keep_in)) if self._keep_in else None
         except (OSError, RuntimeError, SaysoError) as error:
             self._events.notify(f"This turn's audio was not kept: {error}")
             return None
-        return str(path)
 
     def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -240,12 +227,8 @@ class Ear:
 
     def _report_failure(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):
-            self._events.notify(f"Could not recognise that: {error}")
-            self.drop_turn()
-
-
-def _holds_speech(recording: Recording) -> bool:
-    return recording.voiced_blocks * BLOCK >= SHORTEST_SPEECH
+            self._let_go()
+            self._tell(Unrecognised(f"Could not recognise that: {error}"))
 
 
 def _cancel(task: asyncio.Task[None] | None) -> None:

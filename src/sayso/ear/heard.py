@@ -1,6 +1,7 @@
-"""What the ear tells the conversation. Times are on the monotonic clock."""
+"""What passes between the ear and the conversation. Times are on the monotonic clock."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from sayso.core.events import UtteranceReady
 
@@ -33,4 +34,22 @@ class NothingHeard:
     pass
 
 
-Heard = SpeechStarted | Guess | Utterance | NothingHeard
+@dataclass(frozen=True)
+class Unrecognised:
+    """Somebody spoke, but the recogniser failed."""
+
+    reason: str
+
+
+Heard = SpeechStarted | Guess | Utterance | NothingHeard | Unrecognised
+
+
+class Readiness(Enum):
+    """How far the answer to the latest guess has got."""
+
+    WAITING = auto()
+    """It goes no further until the turn ends."""
+    COMMAND = auto()
+    """The same, and every word is understood as a whole command, so none is missing."""
+    THINKING = auto()
+    READY = auto()

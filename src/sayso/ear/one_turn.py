@@ -6,7 +6,7 @@ from sayso.core.clock import BLOCK, Samples, samples
 from sayso.core.errors import SaysoError
 from sayso.core.events import Events, UtteranceReady
 from sayso.ear.ear import LONGEST_TURN_S, Ear
-from sayso.ear.heard import Heard, NothingHeard, Utterance
+from sayso.ear.heard import Heard, NothingHeard, Unrecognised, Utterance
 from sayso.ear.wake.attention import FIRST_WORD_S
 from sayso.engines.recogniser import Recogniser
 from sayso.engines.turn_model import TurnModel
@@ -69,6 +69,8 @@ class OneTurn:
                 self._settle(event)
             case NothingHeard() if self._ending:  # Sooner, it was only a cough.
                 self._settle(None)
+            case Unrecognised(reason):
+                self.fail(reason)
 
     def _settle(self, outcome: UtteranceReady | SaysoError | None) -> None:
         if not self._over.is_set():

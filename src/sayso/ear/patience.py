@@ -5,7 +5,8 @@ knows whether the words make a sentence but is easily satisfied. Each adds to th
 more if the other doubts too. People who speak slowly also pause for longer, so their pace stretches the wait.
 """
 
-from sayso.core.language import Language
+from sayso.core.language import Language, is_unspaced
+from sayso.ear.heard import Readiness
 from sayso.engines.recogniser import Transcript
 
 LONGEST_WAIT_S = 1.8
@@ -17,6 +18,9 @@ ANSWERS = ("yes", "no", "confirm", "stop", "backchannel")
 # Fewer letters than this say nothing about pace.
 FEWEST_LETTERS = 6
 SLOW_LETTERS_PER_S = 11
+# How long a pause must last however finished the turn seems. Keeping a turn open costs nothing while its answer is
+# being thought of, and an answer sooner than a breath would often cut in.
+SHORTEST_WAIT_S = {Readiness.WAITING: 0, Readiness.COMMAND: 0, Readiness.THINKING: 0.5, Readiness.READY: 0.2}
 
 
 def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: float, language: Language) -> float:
@@ -30,7 +34,7 @@ def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: 
         + BOTH_S * sound_doubt * _doubt(words_finished, none_above=0.85, full_below=0.5)
     )
     # A Chinese character takes about as long to say as three letters.
-    letters = sum(3 if letter >= "\u2e80" else 1 for letter in transcript.text if letter.isalnum())
+    letters = sum(3 if is_unspaced(letter) else 1 for letter in transcript.text if letter.isalnum())
     if letters <= OPENER_LETTERS and not any(language.means(each, transcript.text) for each in ANSWERS):
         wait = max(wait, OPENER_S)
     slowness = max(1, SLOW_LETTERS_PER_S * spoken_s / max(letters, FEWEST_LETTERS))

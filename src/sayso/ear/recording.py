@@ -5,11 +5,15 @@ import dataclasses
 import time
 from collections.abc import Iterable
 from concurrent.futures import Executor
+from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 
-from sayso.core.clock import BLOCK, Samples, samples
-from sayso.ear.transcribe import join, quietest_cut
+from sayso.audio import files
+from sayso.core.clock import BLOCK, RATE, Samples, samples
+from sayso.core.language import join
+from sayso.ear.transcribe import SHORTEST_SPEECH, quietest_cut
 from sayso.engines.recogniser import Recogniser, Transcript
 from sayso.engines.runtime import Cancel
 
@@ -30,6 +34,10 @@ class Recording:
         self._open_from = 0
         self._draft: Transcript | None = None
 
+    @property
+    def holds_speech(self) -> bool:
+        return self.voiced_blocks * BLOCK >= SHORTEST_SPEECH
+
     def add(self, block: Samples) -> None:
         self.blocks.append(block)
         if len(self.blocks) - self._open_from > OPEN_BLOCKS:
@@ -40,6 +48,12 @@ class Recording:
 
     def audio(self, first_block: int = 0) -> Samples:
         return np.concatenate(self.blocks[first_block:])
+
+    def save(self, folder: Path) -> Path:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with files.create(path := folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.wav", RATE) as file:
+            file.write(self.audio())
+        return path
 
     async def recognise(self) -> Transcript:
         """All the words so far. Cancelling this stops the model too."""

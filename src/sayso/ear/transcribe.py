@@ -65,11 +65,3 @@ def quietest_cut(audio: Samples) -> int:
     slopes = np.diff(audio[start:])
     energy = (slopes[: len(slopes) // BLOCK * BLOCK].reshape(-1, BLOCK) ** 2).sum(axis=1)
     return start + (int(np.convolve(energy, np.ones(30), "valid").argmin()) + 15) * BLOCK
-
-
-def join(texts: Iterable[str]) -> str:
-    """With spaces, except between Chinese or Japanese characters."""
-    joined = ""
-    for text in filter(None, texts):
-        joined += text if not joined or min(joined[-1], text[0]) >= "\u2e80" else f" {text}"
-    return joined

@@ -73,7 +73,7 @@ class Assistant:
                 yield piece
 
     def replied(self, turn: Turn, heard: str, whole: bool) -> None:
-        self._last_replied, turn.over = turn, True
+        self._last_replied = turn
         if asking := self._approvals.open:
             if turn.text and asking.question.judge(turn) == "other":
                 self._approvals.move_on()

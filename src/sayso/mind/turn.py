@@ -34,6 +34,8 @@ class Turn:
     """Set by the mind once answering has changed something, so that the turn is never answered a second time."""
     repeated: bool = False
     """Its reply is old text, now spoken because the call that it came in has ended. History has it already."""
+    remark: bool = False
+    """Nobody asked for it, so it is dropped for a call or mute, never saved for later."""
     kept: bool = True
     """Whether it may go into long-term memory."""
     result: str = ""
@@ -41,8 +43,6 @@ class Turn:
     untrusted: bool = False
     """The result may repeat what strangers wrote."""
     exit_status: int = 0
-    over: bool = False
-    """Set by the mind once its reply has ended, whole or cut."""
 
 
 @dataclass

@@ -14,4 +14,5 @@ def chime(speaker: Speaker, listening: bool) -> None:
     times = np.arange(round(LENGTH_S / len(PITCHES) * SPEAKER_RATE)) / SPEAKER_RATE
     notes = [VOLUME * np.sin(2 * np.pi * pitch * times) * np.hanning(len(times)) for pitch in PITCHES]
     if speaker.connected:
+        speaker.rouse()
         speaker.chimes.write(np.concatenate(notes if listening else notes[::-1], dtype=np.float32))

@@ -17,8 +17,9 @@ def command(paths: tuple[Path, ...], language: str | None, as_json: bool) -> Non
     from sayso.cli.running import show_preparation
     from sayso.config import load
     from sayso.core.errors import SaysoError
+    from sayso.core.language import join
     from sayso.core.language import language as language_called
-    from sayso.ear.transcribe import join, transcribe
+    from sayso.ear.transcribe import transcribe
     from sayso.engines.vad import VoiceDetector
 
     show_preparation()

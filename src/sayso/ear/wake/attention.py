@@ -5,9 +5,11 @@ follow-up window after it. What Sayso says unasked does not wake it.
 """
 
 from collections.abc import Callable
+from typing import Protocol
 
 from sayso.audio.playback import Speaker
 from sayso.core.clock import BLOCK, Samples, loudness, samples
+from sayso.core.events import Awake, Events
 from sayso.ear.ear import Ear
 from sayso.ear.wake.spotter import LOOK_EVERY, REFRACTORY, Sentry
 from sayso.ear.wake.word import WakeWord
@@ -20,14 +22,29 @@ BREATH = samples(0.25)
 COMMAND = samples(0.7)
 
 
+class Partner(Protocol):
+    """The conversation, as far as waking concerns it."""
+
+    @property
+    def replying(self) -> bool: ...
+
+    def give_way(self) -> None: ...
+
+
 class Attention:
-    def __init__(self, ear: Ear, speaker: Speaker, follow_up_s: float) -> None:
+    def __init__(
+        self,
+        ear: Ear,
+        speaker: Speaker,
+        partner: Partner,
+        events: Events,
+        cue: Callable[[bool], None],
+        follow_up_s: float,
+    ) -> None:
+        """`cue` tells the user that the ear is listening, or that it no longer is."""
         self.sentry: Sentry | None = None
-        self.is_replying: Callable[[], bool] = lambda: False
-        self.on_change: Callable[[bool], None] = lambda awake: None
-        self.on_word: Callable[[], None] = lambda: None
-        self.cue: Callable[[bool], None] = lambda listening: None
-        self._ear, self._speaker, self._follow_up = ear, speaker, samples(follow_up_s)
+        self._ear, self._speaker, self._partner, self._events, self._cue = ear, speaker, partner, events, cue
+        self._follow_up = samples(follow_up_s)
         self._left: int | None = None
         """How many samples of waiting remain. None while asleep."""
         self._turn = 0
@@ -52,7 +69,7 @@ class Attention:
 
     def wake(self, wait_s: float = 0) -> None:
         if not self.awake:
-            self.on_change(True)
+            self._events.publish(Awake(True))
         self._left = samples(wait_s)
 
     def sleep(self) -> None:
@@ -61,7 +78,7 @@ class Attention:
         if self.awake:
             self._left, self._turn, self._until_cue = None, 0, None
             self._ear.forget_sound()
-            self.on_change(False)
+            self._events.publish(Awake(False))
 
     def _attend(self, block: Samples) -> None:
         self._ear.hear(block)
@@ -72,15 +89,15 @@ class Attention:
                 self._until_cue = None
             elif self._until_cue <= 0 and not self._ear.busy:
                 self._until_cue = None
-                self.cue(True)
-        if self.is_replying():
+                self._cue(True)
+        if self._partner.replying:
             self._left, self._until_cue = self._follow_up, None
         elif self._left and not self._ear.busy:
             self._left = max(0, self._left - BLOCK)
         elif not self._ear.busy:
             self._ear.drop_turn()
             self.sleep()
-            self.cue(False)
+            self._cue(False)
 
     def _hear_word(self, since: list[Samples]) -> None:
         if self.awake:
@@ -90,6 +107,6 @@ class Attention:
         self._ear.forget_sound()
         self.wake(FIRST_WORD_S)
         self._turn, self._until_cue = 0, BREATH
-        self.on_word()
+        self._partner.give_way()
         for block in since:
             self._attend(block)

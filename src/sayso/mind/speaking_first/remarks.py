@@ -106,7 +106,9 @@ class Remarks:
     async def _say(self, remark: Remark) -> None:
         self._waiting = None
         code = language_of(remark.text, self._spoken.code).code
-        if await self._opening.say(Announcement(remark.text, Turn("", code, kept=False, untrusted=remark.untrusted))):
+        if await self._opening.say(
+            Announcement(remark.text, Turn("", code, remark=True, kept=False, untrusted=remark.untrusted))
+        ):
             self._manners.spoke(datetime.now())
             await asyncio.to_thread(self._run.note, "remark", remark.kind)
 
