@@ -1,6 +1,5 @@
 """The real SmolLM2 in the real child process."""
 
-import asyncio
 import json
 import subprocess
 import sys
@@ -13,26 +12,34 @@ import pytest
 from sayso.app.chat import open_chat
 from sayso.config.model import ModelChoice
 from sayso.core.errors import SaysoError
+from sayso.core.tasks import beside
 from sayso.engines import hub
 from sayso.engines.chat import advice, catalogue
 from sayso.engines.chat.catalogue import LARGE, MEDIUM, SMALL, Machine
+from sayso.engines.chat.embedded import Embedded
 from sayso.engines.chat.protocol import ChatFailed, Text, ToolOffer, ToolsRefused
+from tests.support.conversing import until
 from tests.support.model_server import ModelServer
 
+MODEST = Machine(2, 8, False)
 SYSTEM = [{"role": "system", "content": "You are a voice assistant. Answer in one short sentence."}]
 QUESTION = [*SYSTEM, {"role": "user", "content": "What is the capital of France?"}]
 
 
 @pytest.fixture(autouse=True)
 def two_cores_and_an_ollama(monkeypatch):
-    monkeypatch.setattr(catalogue, "this_machine", lambda: Machine(2, 8, False))
+    monkeypatch.setattr(catalogue, "this_machine", lambda: MODEST)
     with ModelServer(models=["qwen3:8b"]) as ollama:
         monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{ollama.server_port}")
         yield ollama
 
 
+def server_processes(parent=None):
+    return [each for each in psutil.Process(parent).children() if "llama_server" in " ".join(each.cmdline())]
+
+
 def server_process(parent=None):
-    (child,) = [each for each in psutil.Process(parent).children() if "llama_server" in " ".join(each.cmdline())]
+    (child,) = server_processes(parent)
     return child
 
 
@@ -42,7 +49,7 @@ async def ask(chat, **options):
     return "".join(piece.text for piece in text), usage
 
 
-async def test_it_answers_from_a_cached_prefix_and_outlives_a_crash(two_cores_and_an_ollama):
+async def test_it_answers_from_a_cached_prefix(two_cores_and_an_ollama):
     notes = []
     async with open_chat(ModelChoice(), "en", notes.append) as chat:
         await chat.warm(SYSTEM)
@@ -60,17 +67,40 @@ async def test_it_answers_from_a_cached_prefix_and_outlives_a_crash(two_cores_an
         with pytest.raises(ToolsRefused):
             await ask(chat, tools=[ToolOffer("get_time", "The time.", {"type": "object"})])
 
-        with pytest.raises(ChatFailed, match="cut off"):
-            async for _ in chat.stream([{"role": "user", "content": "Write a long story."}]):
-                with suppress(psutil.NoSuchProcess):
-                    first.kill()
-        await asyncio.sleep(0.3)
-        assert "Paris" in (await ask(chat))[0]
-        second = server_process()
-    assert not second.is_running()
+    assert not first.is_running()
     async with open_chat(ModelChoice(), "en", notes.append):
         (note,) = notes
     assert "qwen3:8b" in note and two_cores_and_an_ollama.url in note
+
+
+async def test_a_child_that_dies_or_hangs_is_replaced():
+    notes = []
+    async with open_chat(ModelChoice(name=SMALL, timeout_s=3), "en", notes.append) as chat:
+        server_process().kill()  # idle, and asked before its death is noticed
+        assert "Paris" in (await ask(chat))[0]
+
+        speaking = server_process()
+        with pytest.raises(ChatFailed, match="cut off"):
+            async for _ in chat.stream([{"role": "user", "content": "Write a long story."}]):
+                with suppress(psutil.NoSuchProcess):
+                    speaking.kill()
+        await chat.start()
+
+        server_process().suspend()
+        with pytest.raises(ChatFailed, match="no word"):
+            await ask(chat)
+        assert "Paris" in (await ask(chat))[0]
+        last = server_process()
+    assert not last.is_running()
+    assert len(notes) == 3 and all("Starting it again" in note for note in notes)
+
+
+async def test_closing_ends_a_child_that_is_still_loading():
+    chat = Embedded(catalogue.model_file(SMALL, MODEST, "en", print), MODEST, 30, print)
+    async with beside(chat.start()):
+        await until(server_processes)
+    await chat.aclose()
+    assert not server_processes()
 
 
 def test_the_child_ends_when_sayso_is_killed():

@@ -27,6 +27,11 @@ class Machine:
     def modest(self) -> bool:
         return self.memory_gb < 7 or (self.cores < 4 and not self.gpu)
 
+    @property
+    def threads(self) -> int:
+        """Leaves a core to the ear and the mouth where there is one to spare. Past eight, memory is the limit."""
+        return self.cores if self.cores <= 2 else min(self.cores - 1, 8)
+
 
 def this_machine() -> Machine:
     cores = psutil.cpu_count(logical=False) or 1
@@ -43,7 +48,7 @@ def default_model(machine: Machine, language: str) -> str:
     return SMALL if machine.modest and language == "en" else MEDIUM
 
 
-def model_file(name: str | None, machine: Machine, language: str, notify: Callable[[str], None]) -> Path:
+def model_file(name: str | None, machine: Machine, language: str, notify: Callable[[str], object]) -> Path:
     """Downloads and converts on first use."""
     if name:
         return _file(name)

@@ -43,5 +43,6 @@ if __name__ == "__main__":
     parent = threading.Thread(target=end_with_parent, daemon=True)
     parent.start()
     server = serve(**settings)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # only a failure to load is read
     print(server.listening_address, flush=True)
     parent.join()
