@@ -6,9 +6,9 @@ from contextlib import aclosing
 from sayso.config.model import ModelChoice
 from sayso.core.errors import Denied
 from sayso.engines.chat.endpoint import Endpoint
-from sayso.engines.chat.openai_compatible import OpenAICompatible
 from sayso.engines.chat.prices import price_of
-from sayso.engines.chat.protocol import MAX_TOKENS, Chat, Message, Text, Usage
+from sayso.engines.chat.protocol import MAX_TOKENS, Message, Text, Usage
+from sayso.engines.chat.remote import remote_chat
 from sayso.guard import Run
 from sayso.tools._budget import Budget
 
@@ -16,7 +16,7 @@ from sayso.tools._budget import Budget
 async def ask(
     choice: ModelChoice, server: Endpoint, messages: Sequence[Message], most_tokens: int, payer: Run | Budget
 ) -> str:
-    async with aclosing(_connect(choice, server)) as chat:
+    async with aclosing(remote_chat(choice, server)) as chat:
         if (price := price_of(choice, chat)) is None:
             raise Denied(f"The price of {chat.name} is not known, so no budget can hold. Set model.prices.")
         answer, most = "", price(Usage(most_tokens, MAX_TOKENS))
@@ -29,11 +29,3 @@ async def ask(
                     elif isinstance(piece, Usage):
                         bill.usd = price(piece)
     return answer.strip()
-
-
-def _connect(choice: ModelChoice, server: Endpoint) -> Chat:
-    if choice.provider == "anthropic":
-        from sayso.engines.chat.anthropic_messages import AnthropicMessages
-
-        return AnthropicMessages(server)
-    return OpenAICompatible(server)
