@@ -1,6 +1,5 @@
 """What is read from an address. Nothing here connects."""
 
-import keyring
 import pytest
 
 from sayso.config.model import ModelChoice, ModelSettings
@@ -12,7 +11,7 @@ from sayso.engines.chat.endpoint import endpoint
 def keys(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "from-environment")
     monkeypatch.delenv("DEEPSEEK_API_KEY", raising=False)
-    monkeypatch.setattr(keyring, "get_password", lambda _, name: {"DEEPSEEK_API_KEY": "from-keyring"}.get(name))
+    monkeypatch.setattr("sayso.engines.keys._from_keyring", {"DEEPSEEK_API_KEY": "from-keyring"}.get)
 
 
 @pytest.mark.parametrize(
