@@ -1,3 +1,3 @@
-"""Run each as `python -m benchmarks.NAME`. docs/performance.md holds the figures."""
+"""Run them with `python -m benchmarks`. docs/performance.md holds the figures."""
 
 import sayso  # noqa: F401 - first, since it sets up NumPy and ONNX Runtime as the command does
