@@ -7,8 +7,11 @@ with ModelServer("Hello there.", Reply(calls=[("get_time", {})]), Reply(status=4
 import json
 import re
 import select
+import socket
 import threading
 import time
+import weakref
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tests.support.loopback import Exchange, LoopbackServer
@@ -54,6 +57,24 @@ class ModelServer(LoopbackServer):
         super().__init__(_Exchange)
         self.script = list(script or ["Hello there."])
         self.models = models
+        self._connections = weakref.WeakSet()
+
+    def kill(self):
+        """As if its process had died: open connections end, and new ones are refused until `start`."""
+        self.shutdown()
+        self.socket.close()
+        for connection in self._connections:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def start(self):
+        """Serve again after `kill`, at the same address."""
+        self.socket = socket.create_server(self.server_address)
+        self.__enter__()
+
+    def process_request(self, request, client_address):
+        self._connections.add(request)
+        super().process_request(request, client_address)
 
     def reply_to(self, request):
         self.requests.append(request)
