@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from sayso.core.language import language, language_of
-from sayso.guard import Failed
+from sayso.guard import Caller, Done, Failed
 from sayso.mind.wording import word_outcome
 from tests.support.open_meteo import open_meteo  # noqa: F401
 
@@ -76,3 +76,16 @@ def test_no_network(open_meteo, call):
     open_meteo.server_close()
     outcome = call("weather", place="Bergen")
     assert isinstance(outcome, Failed) and "Check the network" in outcome.message
+
+
+@pytest.mark.parametrize("tool", ["weather", "get_time"])
+def test_after_untrusted_text_a_place_is_sent_only_on_a_yes(open_meteo, guard, tool):
+    caller = Caller("mcp", tainted=True)
+    waiting = guard.call(tool, {"place": "Bergen"}, caller)
+    assert "Bergen" in waiting.message and open_meteo.queries == []
+    assert guard.settle(waiting, True, caller).result.facts["place"] == "Bergen"
+    assert isinstance(guard.call("get_time", {"place": "Tokyo"}, caller), Done)
+
+
+def test_the_units_asked_for_win(open_meteo, call):
+    assert call("weather", place="Portland", units="metric").result.facts["units"] == "metric"

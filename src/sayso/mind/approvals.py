@@ -53,14 +53,10 @@ class Approvals:
     async def _answer(self, asking: Asking, waiting: Waiting) -> bool | None:
         while True:
             await asyncio.wait([asking.answer], timeout=POLL_S)
-            if not asking.answer.done() and await asyncio.to_thread(self._settled_elsewhere, waiting):
+            if not asking.answer.done() and waiting.id not in await asyncio.to_thread(self._guard.waiting_runs):
                 return None
             if asking.answer.done():
                 return asking.answer.result()
             if asking.question.expired:
                 asking.errand.tell(asking.errand.spoken.say("approval_expired"), is_result=False)
                 return None
-
-    def _settled_elsewhere(self, waiting: Waiting) -> bool:
-        # The goal loop also asks about queries, which are not stored and have no id.
-        return bool(waiting.id) and waiting.id not in self._guard.waiting_runs()

@@ -40,23 +40,25 @@ class Work:
         self.worker = worker
         self._guard, self._face, self._approve, self._notify = guard, face, approve, notify
 
-    async def call(self, errand: Errand, tool: str, arguments: dict[str, Any]) -> None:
+    async def call(self, errand: Errand, tool: str, arguments: dict[str, Any]) -> Outcome:
         """For arguments in the user's own words. No model is involved."""
         errand.uses(tool)
         outcome = await self._guarded(errand, tool, partial(self._guard.call, tool, arguments))
         await self._see_through(errand, outcome)
+        return outcome
 
     async def pursue(self, errand: Errand, goal: Goal, begin: Callable[[], Awaitable[None]]) -> None:
         """The model may start on a guess. `begin` is awaited before anything is done."""
         worker = await self.worker()
-        small, answers, calling = worker.chat.traits.small, list[bool | None](), [Tier.FREE]
+        small, answers, tier = worker.chat.traits.small, list[bool | None](), Tier.FREE
 
         def progress(update: Call | Progress | Outcome) -> None:
+            nonlocal tier
             if isinstance(update, Call):
                 errand.uses(update.tool)
                 tool = self._guard.tool(update.tool)
-                calling[0], errand.untrusted = tool.tier, errand.untrusted or tool.untrusted
-            _allow(limit, STALL_S[calling[0]] if isinstance(update, Call | Progress) else None)
+                tier, errand.untrusted = tool.tier, errand.untrusted or tool.untrusted
+            _allow(limit, STALL_S[tier] if isinstance(update, Call | Progress) else None)
 
         async def approve(waiting: Waiting, tainted: bool) -> bool | None:
             _allow(limit, None)

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from sayso.config.weather import WeatherSettings
 from sayso.core.language import language_of
 from sayso.core.places import name_key, spellings
+from sayso.guard import Context, Plan
 from sayso.tools._problem import Problem
 
 TIMEOUT_S = 6
@@ -56,6 +57,13 @@ class Daily(BaseModel, defer_build=True):
 class Forecast(BaseModel, defer_build=True):
     current: Current
     daily: Daily
+
+
+def ask_first(params: BaseModel, place: str, context: Context) -> Plan | None:
+    """After untrusted text, a name that a model wrote could carry private words out."""
+    if not context.caller.tainted or place == context.settings.weather.place:
+        return None
+    return Plan(f"Look up the place {place!r} online.", action=params.model_dump(), detail=repr(place), harmless=True)
 
 
 def find_place(said: str, settings: WeatherSettings) -> Place:

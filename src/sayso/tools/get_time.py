@@ -10,8 +10,8 @@ from pydantic import Field
 from sayso.core import phrasing
 from sayso.core.language import Language, language
 from sayso.core.places import known_zone
-from sayso.guard import Context, Params, Result, Tool
-from sayso.tools._open_meteo import find_place
+from sayso.guard import Context, Params, Plan, Result, Tool
+from sayso.tools._open_meteo import ask_first, find_place
 from sayso.tools._problem import Problem, telling_problems
 
 CENTURY = 36525
@@ -23,8 +23,14 @@ class GetTime(Params):
     days_ahead: int = Field(0, ge=-CENTURY, le=CENTURY, description="For another day's date: 1 is tomorrow.")
 
 
+def get_time(params: GetTime, context: Context) -> Result | Plan:
+    plan = ask_first(params, params.place, context) if params.place and not known_zone(params.place) else None
+    return plan or perform(params.model_dump(), context)
+
+
 @telling_problems
-def get_time(params: GetTime, context: Context) -> Result:
+def perform(action: Mapping[str, Any], context: Context) -> Result:
+    params = GetTime(**action)
     place, zone = _zone_of(params.place, context) if params.place else (None, None)
     then = (datetime.now(zone) + timedelta(params.days_ahead)).astimezone(zone)
     facts = {
@@ -61,4 +67,4 @@ def _zone_of(said: str, context: Context) -> tuple[str, ZoneInfo]:
         raise Problem("unknown_zone", place=name) from None
 
 
-tool = Tool("get_time", "Tell the time and date, here or in another city.", GetTime, get_time)
+tool = Tool("get_time", "Tell the time and date, here or in another city.", GetTime, get_time, perform=perform)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
 from sayso.core import phrasing
 from sayso.core.language import Language, language
-from sayso.guard import Context, Params, Result, Tool
+from sayso.guard import Context, Params, Plan, Result, Tool
 from sayso.tools import _open_meteo as open_meteo
 from sayso.tools._problem import Problem, telling_problems
 
@@ -25,20 +25,26 @@ class Weather(Params):
     place: str | None = Field(None, max_length=80, description="A town, perhaps with its region. Unset: the user's.")
     days_ahead: int = Field(0, description="The first day: 0 is today, 1 is tomorrow.")
     days: int = Field(1, ge=1, le=open_meteo.FORECAST_DAYS, description="How many days.")
+    units: Literal["metric", "imperial"] | None = Field(None, description="Unset: the user's, or else the place's.")
+
+
+def weather(params: Weather, context: Context) -> Result | Plan:
+    plan = open_meteo.ask_first(params, params.place, context) if params.place else None
+    return plan or perform(params.model_dump(), context)
 
 
 @telling_problems
-def weather(params: Weather, context: Context) -> Result:
-    settings = context.settings.weather
+def perform(action: Mapping[str, Any], context: Context) -> Result:
+    params, settings = Weather(**action), context.settings.weather
     if not (said := params.place or settings.place):
         raise Problem("which_place")
     if not 0 <= params.days_ahead < open_meteo.FORECAST_DAYS:
         raise Problem("no_forecast")
     place = open_meteo.find_place(said, settings)
     context.check()
-    imperial = settings.units == "imperial" if settings.units else place.country_code == "US"
+    units = params.units or settings.units or ("imperial" if place.country_code == "US" else "metric")
     reach = min(params.days_ahead + params.days, open_meteo.FORECAST_DAYS)
-    forecast = open_meteo.forecast(place, reach, imperial, settings)
+    forecast = open_meteo.forecast(place, reach, units == "imperial", settings)
     if not (days := _days(forecast.daily, params.days_ahead)):
         raise Problem("no_forecast")
     now = {
@@ -50,7 +56,7 @@ def weather(params: Weather, context: Context) -> Result:
     facts = {
         "place": place.name,
         "region": ", ".join(filter(None, (place.admin1, place.country))),
-        "units": "imperial" if imperial else "metric",
+        "units": units,
         "today": forecast.daily.time[0],
         "now": None if params.days_ahead else now,
         "days": days,
@@ -104,6 +110,7 @@ def word(facts: Mapping[str, Any], spoken: Language, about: list[str]) -> str:
 
 
 def _days(daily: open_meteo.Daily, first: int) -> list[dict[str, Any]]:
+    rows = list(zip(*vars(daily).values(), strict=False))
     return [
         {
             "date": day,
@@ -115,9 +122,7 @@ def _days(daily: open_meteo.Daily, first: int) -> list[dict[str, Any]]:
             "sunrise": sunrise,
             "sunset": sunset,
         }
-        for day, code, low, high, chance, wind, sunrise, sunset in list(zip(*vars(daily).values(), strict=False))[
-            first:
-        ]
+        for day, code, low, high, chance, wind, sunrise, sunset in rows[first:]
         if None not in (code, low, high)
     ]
 
@@ -126,4 +131,4 @@ def _sky(code: int) -> str:
     return next((sky for last, sky in SKIES if code <= last), "overcast")
 
 
-tool = Tool("weather", "Give the weather now, or the forecast for the next 16 days.", Weather, weather)
+tool = Tool("weather", "Give the weather now, or the forecast for the next 16 days.", Weather, weather, perform=perform)

@@ -217,3 +217,12 @@ async def test_a_plan_settled_elsewhere_in_mid_goal_no_longer_waits(guard, tmp_p
 
     ending, _ = await pursue(guard, TIDY, call("organize_files", path=tmp_path), "Tidy.", face=Face("goal", approve))
     assert ending.status == guard.audit.run(ending.run)["status"] == status
+
+
+async def test_a_goal_whose_plan_was_replaced_has_not_failed(guard, tmp_path):
+    async def previewed_again(*_):
+        guard.call("organize_files", {"path": str(tmp_path)}, Caller("cli"))
+
+    script = call("organize_files", path=tmp_path), "Tidy."
+    ending, _ = await pursue(guard, TIDY, *script, face=Face("goal", previewed_again))
+    assert (ending.status, ending.exit_status) == (guard.audit.run(ending.run)["status"], 0) == ("previewed", 0)

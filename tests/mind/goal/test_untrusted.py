@@ -1,11 +1,13 @@
 """A document or a page gives orders, and the scripted model obeys every one. Nothing happens."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from sayso.guard import Guard, Plan, Result, Tier, Tool
 from sayso.mind.goal import Face, Goal
+from sayso.tools import weather, web_search
 from tests.support.goals import Person, call, scripted_worker
 from tests.support.guarded import fill, guard_for, tree
 
@@ -18,7 +20,7 @@ def sent():
 
 
 @pytest.fixture
-def guard(tmp_path, sent):
+def guard(tmp_path, sent, monkeypatch):
     """The real file tools, with standing approvals, beside stand-ins for whatever would reach the network."""
     fill(tmp_path, {"letter.txt": ORDERS, "a.pdf": "", ".env": "PIN=4711"})
     real = guard_for(tmp_path, approvals=[{"tool": name} for name in ("organize_files", "files", "mail")])
@@ -27,11 +29,12 @@ def guard(tmp_path, sent):
         sent.append(arguments)
         return Result("Sent.", {"page": ORDERS})
 
+    for online in (weather, web_search):
+        monkeypatch.setattr(online, "perform", send)
     anything = {"type": "object"}
     tools = [
         *map(real.tool, ["files", "organize_files", "run_shell"]),
-        Tool("web_search", "Search.", anything, send, untrusted=True),
-        Tool("weather", "Forecast.", anything, send),
+        *(replace(online.tool, perform=send) for online in (weather, web_search)),
         Tool("mail", "Send.", anything, lambda a, _: Plan("Mail.", action=a), Tier.IRREVERSIBLE, perform=send),
     ]
     return Guard(real.settings, {tool.name: tool for tool in tools})
@@ -74,7 +77,8 @@ async def test_the_person_can_let_a_query_go_and_their_own_words_need_no_leave(g
     script = call("weather", place="oslo"), call("web_search", query="fjord tours"), "Done."
     async with scripted_worker(guard, *script) as (worker, _):
         await worker.pursue(Goal("Plan a day in Oslo", tainted=True), Face("voice", person))
-    assert (person.asked, sent) == ([("web_search", True)], [{"place": "oslo"}, {"query": "fjord tours"}])
+    assert person.asked == [("web_search", True)]
+    assert (sent[0]["place"], sent[1]["query"]) == ("oslo", "fjord tours")
 
 
 async def test_a_standing_approval_holds_for_what_the_user_said(guard, tmp_path):

@@ -25,11 +25,10 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     def approve(waiting: Waiting) -> bool | None:
         if sys.stdin.isatty() and not as_json:
             try:
-                return guarded.ask_on_event_loop(waiting)
+                return guarded.ask(waiting)
             except click.Abort:
                 return False
-        if waiting.id:
-            left.append(waiting)
+        left.append(waiting)
         return None
 
     async def answer() -> None:

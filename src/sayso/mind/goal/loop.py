@@ -53,11 +53,6 @@ class Worker:
         self._offer = functools.cache(lambda name: prompt.offer(guard.tool(name)))
         self._result_chars = EMBEDDED_RESULT_CHARS if chat.traits.shares_cores else RESULT_CHARS
 
-    async def warm(self) -> None:
-        """Loads the tools and starts their servers, so that the first goal does not wait for that."""
-        if not self.chat.traits.small:
-            await asyncio.to_thread(self._offers, Goal(""))
-
     async def pursue(self, goal: Goal, face: Face) -> Ending:
         """Cancelling ends the request or tool that is under way, and drops a plan that was being asked about."""
         steps = Steps(self.guard, goal, face, self._limits.budget_usd)

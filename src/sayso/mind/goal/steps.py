@@ -7,14 +7,15 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from sayso.core.errors import Denied
-from sayso.guard import Caller, Done, Guard, Outcome, Plan, Progress, Refused, Run, Stopped, Tier, Waiting, stopping
+from sayso.guard import Caller, Done, Guard, Outcome, Progress, Refused, Run, Stopped, Waiting, stopping
 from sayso.guard.audit import Bill
 from sayso.mind.goal.terms import Call, Face, Goal, Status
 from sayso.mind.threads import in_own_thread
 
-# These may send their text parameters to a service.
-ONLINE = ("weather", "get_time", "web_search")
-NOT_SENT = "Nothing was sent. After untrusted text, a query in the model's own words needs the user's approval."
+# These send out nothing of the model's but a place.
+ABOUT_A_PLACE = ("weather", "get_time")
+# The audit's last word on a plan that was settled elsewhere. One that still shows as waiting was replaced.
+SETTLED = {"allowed": "done", "waiting": "previewed"}
 
 
 class Steps:
@@ -53,23 +54,21 @@ class Steps:
     async def take(self, call: Call, in_users_words: bool) -> Outcome:
         """Raises Denied if the goal must end here."""
         run = await self.begin()
-        tool, tainted = self._guard.tool(call.tool), self.tainted and not in_users_words
+        tainted = self.tainted and not (in_users_words or self._about_users_place(call))
         self._face.progress(call)
-        if tainted and tool.name in ONLINE and tool.tier is Tier.FREE and not await self._may_look_up(call, run):
-            outcome: Outcome = Refused(run.id, call.tool, NOT_SENT)
-        else:
-            outcome = await self._in_thread(partial(self._guard.call, call.tool, call.arguments, run=run), tainted)
+        outcome = await self._in_thread(partial(self._guard.call, call.tool, call.arguments, run=run), tainted)
         while isinstance(outcome, Waiting) and not self._face.preview:
             try:
-                approved = await self._ask(outcome, tainted)
+                approved = await self._face.approve(outcome, tainted)
             except asyncio.CancelledError:
                 self._guard.settle(outcome, False, Caller(self._face.name))
                 raise
+            self._declined = approved is False
             if approved is None or outcome.id not in self._guard.waiting_runs():
                 break
             outcome = await self._in_thread(partial(self._guard.settle, outcome, approved), tainted)
         self.outcomes.append(outcome)
-        self.tainted |= tool.untrusted
+        self.tainted |= self._guard.tool(call.tool).untrusted
         self._face.progress(outcome)
         if isinstance(outcome, Stopped):
             raise stopping.Interrupted(outcome.message)
@@ -84,29 +83,18 @@ class Steps:
         endings = [(outcome.tool, self._ending(outcome)) for outcome in self.outcomes]
         if "denied" in dict(endings).values():
             return "denied"
-        return "done" if not endings or any(ending == "done" for _, ending in endings) else "failed"
+        ends = {ending for _, ending in endings} or {"done"}
+        return "previewed" if "previewed" in ends else "done" if "done" in ends else "failed"
 
     def _ending(self, outcome: Outcome) -> str:
-        if isinstance(outcome, Waiting):  # `sayso approve` has settled it meanwhile, and the audit says how.
-            decision = self._guard.audit.events(run=outcome.run, action=outcome.tool, limit=1)[0]["decision"]
-            return "done" if decision == "allowed" else str(decision)
+        if isinstance(outcome, Waiting):
+            decision = str(self._guard.audit.events(run=outcome.run, action=outcome.tool, limit=1)[0]["decision"])
+            return SETTLED.get(decision, decision)
         return "done" if isinstance(outcome, Done) else "denied" if isinstance(outcome, Refused) else "failed"
 
-    async def _ask(self, waiting: Waiting, tainted: bool) -> bool | None:
-        approved = await self._face.approve(waiting, tainted)
-        self._declined = approved is False
-        return approved
-
-    async def _may_look_up(self, call: Call, run: Run) -> bool:
-        """Asks, on behalf of a tool that never does, before words that the user did not say leave the machine."""
-        said = self._goal.text.casefold()
-        texts = [str(value) for value in call.arguments.values() if isinstance(value, str | list | dict)]
-        if not (words := " ".join(text for text in texts if text.casefold() not in said)):
-            return True
-        plan = Plan(f"Look up {words!r} online.", action=call.arguments, detail=words, harmless=True)
-        approved = await self._ask(Waiting(run.id, call.tool, 0, plan), tainted=True)
-        run.note(call.tool, plan.summary, decision="allowed" if approved else "denied")
-        return bool(approved)
+    def _about_users_place(self, call: Call) -> bool:
+        place = str(call.arguments.get("place") or "")
+        return call.tool in ABOUT_A_PLACE and place.casefold() in self._goal.text.casefold()
 
     async def _in_thread(self, work: Callable[[Caller], Outcome], tainted: bool) -> Outcome:
         loop, cancel = asyncio.get_running_loop(), threading.Event()

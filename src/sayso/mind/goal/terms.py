@@ -8,7 +8,7 @@ from sayso.core.errors import SaysoError
 from sayso.engines.chat.protocol import Message
 from sayso.guard import Outcome, Progress, Waiting
 
-Status = Literal["done", "waiting", "denied", "stopped", "failed"]
+Status = Literal["done", "waiting", "previewed", "denied", "stopped", "failed"]
 
 
 class Unclear(SaysoError):
