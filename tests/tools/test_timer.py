@@ -1,15 +1,16 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 import pytest
 
 from sayso.core.language import language
 from sayso.guard import Done, Failed
-from sayso.mind.wording import word_outcome, word_ring
+from sayso.mind.wording import word_outcome
 from sayso.store import database
-from sayso.store.timers import Timer, Timers, next_time
+from sayso.store.timers import Timer, Timers, next_time, time_on
+from sayso.tools.timer.wording import word_ring
 
 
 @pytest.fixture
@@ -97,3 +98,17 @@ def test_bad_requests_set_nothing(call, timers, params):
     outcome = call("timer", **params)
     assert isinstance(outcome, Failed) and word_outcome(outcome, language("ru"))
     assert timers.all() == []
+
+
+def test_cancelling_tomorrows_alarm_keeps_the_later_ones(call, timers):
+    tomorrow = time_on(date.today() + timedelta(1), "07:00")
+    timers.save(Timer("alarm", due=tomorrow, at="07:00", repeat="1234567"))
+    assert call("timer", action="cancel", days_ahead=1).message.endswith("7 AM tomorrow.")
+    assert [timer.due for timer in timers.all()] == [time_on(date.today() + timedelta(2), "07:00")]
+
+
+def test_a_timer_restarts_with_its_own_length_or_a_new_one(call):
+    call("timer", seconds=600)
+    call("timer", action="shorten", seconds=300)
+    for params, left_s in (({}, 600), ({"seconds": 90}, 90)):
+        assert call("timer", action="restart", **params).result.facts["timers"][0]["left_s"] == left_s

@@ -56,17 +56,23 @@ class Timers:
         query = "SELECT max(at) FROM timer_rings WHERE kind = coalesce(?, kind)"
         return float(self._connection.execute(query, (kind,)).fetchone()[0] or 0)
 
+    def pass_ring(self, timer: Timer, after: float) -> None:
+        if timer.repeat and timer.at:
+            self.save(replace(timer, due=next_time(timer.at, timer.repeat, after)))
+        else:
+            self.remove(timer)
+
+    def due(self, now: float) -> list[Timer]:
+        return [Timer(**row) for row in self._connection.execute("SELECT * FROM timers WHERE due <= ?", (now,))]
+
     def claim_due(self, now: float | None = None) -> list[Timer]:
         """What has to ring. Each ring goes to one caller only. With nothing due, this is one read and takes no lock."""
         now = time.time() if now is None else now
-        if not self._connection.execute("SELECT 1 FROM timers WHERE due <= ?", (now,)).fetchone():
+        if not self.due(now):
             return []
         with transaction(self._connection):
-            due = [timer for timer in self.all() if timer.due is not None and timer.due <= now]
+            due = self.due(now)
             for timer in due:
                 self._connection.execute("REPLACE INTO timer_rings VALUES (?, ?)", (timer.kind, now))
-                if timer.repeat and timer.at:
-                    self.save(replace(timer, due=next_time(timer.at, timer.repeat, now)))
-                else:
-                    self.remove(timer)
+                self.pass_ring(timer, now)
         return due

@@ -23,8 +23,8 @@ LONGEST_ENDING = 2  # letters by which "egg" may differ from "eggs", or "пиц�
 
 
 class TimerParams(Params):
-    action: Literal["set", "list", "cancel", "pause", "resume", "extend", "shorten", "move"] = Field(
-        "set", description="`extend` and `shorten` take `seconds`; `move` gives an alarm a new `at`."
+    action: Literal["set", "list", "cancel", "pause", "resume", "extend", "shorten", "restart", "move"] = Field(
+        "set", description="`extend`, `shorten` and `restart` take `seconds`; `move` gives an alarm a new `at`."
     )
     seconds: int | None = Field(None, ge=1, le=YEAR_S, description="How long from now, or how much to add or take off.")
     at: str | None = Field(
@@ -37,6 +37,7 @@ class TimerParams(Params):
     length: int | None = Field(None, description="Picks the timer that was set for this many seconds.")
     either_half: bool = Field(False, description="`at` may also mean twelve hours later, if that fits an alarm.")
     all: bool = Field(False, description="Act on every one that fits, where there are several.")
+    replaces: int | None = Field(None, ge=1, le=2**32, description="With `set`: the `id` of one that was set wrongly.")
 
 
 @telling_problems
@@ -52,7 +53,7 @@ def _carry_out(params: TimerParams, timers: Timers, now: float) -> tuple[str, li
     if params.action == "set":
         if len(timers.all()) >= MOST_TIMERS:
             raise Problem("too_many_timers", n=MOST_TIMERS)
-        return "set", [timers.save(_new(params, now))]
+        return "set", [timers.save(replace(_new(params, now), id=params.replaces))]
     if params.action == "cancel" and now - timers.last_ring(params.kind) < JUST_RANG_S and not _picks(params):
         return "dismissed", []
     fitting = [each for each in timers.all() if _fits(each, params)]
@@ -63,10 +64,17 @@ def _carry_out(params: TimerParams, timers: Timers, now: float) -> tuple[str, li
     if len(fitting) > 1 and not params.all:
         return "ambiguous", fitting
     if params.action == "cancel":
-        for each in fitting:
-            timers.remove(each)
-        return "cancel", fitting
+        return "cancel", [_cancel(each, params, timers) for each in fitting]
     return params.action, [timers.save(_changed(each, params, now)) for each in fitting]
+
+
+def _cancel(timer: Timer, params: TimerParams, timers: Timers) -> Timer:
+    """Of an alarm that repeats, "tomorrow's" is only that one ring."""
+    if params.days_ahead is None:
+        timers.remove(timer)
+        return timer
+    timers.pass_ring(timer, timer.due or 0)
+    return replace(timer, repeat="")
 
 
 def _new(params: TimerParams, now: float) -> Timer:
@@ -88,6 +96,9 @@ def _changed(timer: Timer, params: TimerParams, now: float) -> Timer:
             return replace(timer, due=None, paused_left=timer.left(now))
         case "resume":
             return replace(timer, due=now + timer.left(now), paused_left=None)
+        case "restart":
+            length = params.seconds or timer.length or 0
+            return replace(timer, due=now + length, paused_left=None, length=length)
         case "move" if params.at:
             at = min(_times(params), key=lambda each: abs(int(each[:2]) - int(str(timer.at)[:2])))
             return replace(timer, at=at, due=_due(params, at, timer.repeat, now))
@@ -126,6 +137,8 @@ def _fits(timer: Timer, params: TimerParams) -> bool:
         case "pause" if timer.kind != "timer" or timer.due is None:
             return False
         case "resume" if timer.due is not None:
+            return False
+        case "restart" if timer.kind != "timer":
             return False
         case "move":  # `at` and `days_ahead` say where to, not which.
             return timer.kind == "alarm" and _labelled(timer, params.label)

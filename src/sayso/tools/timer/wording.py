@@ -16,6 +16,7 @@ _REPEATS = {(1, 2, 3, 4, 5, 6, 7): "every_day", (1, 2, 3, 4, 5): "every_workday"
 
 def facts_of(timer: Timer, now: float) -> dict[str, Any]:
     return {
+        "id": timer.id,
         "kind": timer.kind,
         "label": timer.label,
         "length_s": timer.length,
