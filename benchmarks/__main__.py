@@ -30,7 +30,7 @@ def run(name: str, options: list[str]) -> int:
 def main(words: list[str]) -> None:
     match words:
         case ["--list" | "--help" | "-h"]:
-            print(__doc__, *(f"{name:14}{method.splitlines()[0]}" for name, method in METHODS.items()), sep="\n")
+            print(__doc__, *(f"{name:15} {method.splitlines()[0]}" for name, method in METHODS.items()), sep="\n")
             return
         case ["all"]:
             words = list(METHODS)
