@@ -25,8 +25,8 @@ import psutil
 
 from sayso.config.memory import MemorySettings
 from sayso.engines.embedder import embedder
-from sayso.memory import jsonl, ranking, recall, reminder
-from sayso.memory.long_term import Memory
+from sayso.memory import jsonl, ranking, recall
+from sayso.memory.long_term import SEEDS, Memory
 from sayso.memory.question import understand
 from sayso.memory.turn import ASSISTANT, USER, Turn
 
@@ -69,12 +69,13 @@ def measure_recall() -> None:
     unrelated = [record["text"] for record in records(DATA / "intents" / "clinc150-val.jsonl")[::10]]
     shares, reminded, helped, distracted = [], [], [], []
     for memory, questions in stores():
+        lines = {turn.id: turn.line()[:100] for turn in memory.archive.everything()}
         for question in questions:
             hits, evidence = memory.search(question["question"], 10), set(question["evidence"])
             shares.append(len(evidence & {hit.stored.turn.id for hit in hits}) / len(evidence))
-            chosen = {turn.id for turn in reminder.choose(question["question"], hits, ())}
-            reminded.append(bool(chosen))
-            helped.append(bool(chosen & evidence))
+            prompt = memory.for_prompt(question["question"])
+            reminded.append(bool(prompt))
+            helped.append(any(lines[name] in prompt for name in evidence))
         distracted += [bool(memory.for_prompt(text)) for text in unrelated]
         print(f"{len(questions)} questions: Recall@10 {np.mean(shares[-len(questions) :]):.3f}")
     print(f"All: Recall@10 {np.mean(shares):.3f}")
@@ -85,7 +86,7 @@ def measure_recall() -> None:
 def examples(memory: Memory, questions: list[dict]) -> Iterator[Example]:
     for record in questions:
         question = understand(record["question"], "en", date.today(), memory.archive, memory.meanings)
-        candidates = recall.gather(question, recall.SEEDS, memory.archive, memory.meanings)
+        candidates = recall.gather(question, SEEDS, memory.archive, memory.meanings)
         signals = ranking.match(question, candidates).signals
         is_evidence = np.array([stored.turn.id in record["evidence"] for stored in candidates.turns])
         yield np.stack([signals[name] for name in ranking.FITTED], 1), is_evidence, len(set(record["evidence"]))

@@ -5,6 +5,7 @@ import pytest
 from sayso import config
 from sayso.app.guard import open_guard
 from sayso.guard import Caller, Done, Failed, Refused, Tier, Waiting
+from sayso.memory.turn import Turn
 
 CONFIRMED = Caller("voice", lambda _: True)
 
@@ -54,7 +55,6 @@ def test_forget_that_takes_the_last_exchange_and_its_fact(memory, guard):
     assert "Ana" in waiting.plan.facts["text"] and len(texts(memory)) == 5
 
     assert isinstance(guard.settle(waiting, True, CONFIRMED), Done)
-    memory.keep_exchange("Forget that about Ana.", "Forgotten.", tools=["forget"])
     assert texts(memory) == ["My brother's name is Tom.", "Nice."]
 
 
@@ -104,3 +104,16 @@ def test_mcp_clients_recall_only_if_allowed_and_never_forget(guard, monkeypatch)
     assert (hit["speaker"], hit["text"]) == ("assistant", "The build uses Ninja.")
     refused = sharing.call("forget", {"about": "build"}, client)
     assert isinstance(refused, Refused) and "Ninja" not in json.dumps(refused.record())
+
+
+def test_what_was_forgotten_does_not_crowd_out_what_is_said_later(memory, guard, found):
+    memory.add([Turn("user", f"There is food I can't eat, number {number}.") for number in range(80)])
+    found("food I can't eat")
+    guard.call("forget", {"everything": True}, CONFIRMED)
+    memory.keep_exchange("Peanuts make me ill.", "")
+    assert found("food I can't eat") == ["Peanuts make me ill."]
+
+
+def test_with_no_match_nothing_is_executed(sayso):
+    [line] = sayso("memory", "forget", "zorblax", "--execute", "--json", status=1).lines
+    assert not line["ok"] and not line["executed"]

@@ -1,8 +1,10 @@
 import io
 import json
+import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
+from time import sleep
 
 import pytest
 
@@ -119,6 +121,16 @@ def test_a_damaged_database_is_reported_and_kept(sayso, home, intact):
     assert (home / "sayso.db").read_bytes() == damaged
 
 
-def test_an_import_says_that_it_is_indexing_and_leaves_nothing_waiting(sayso):
-    assert "Indexing" in sayso("memory", "import", "-", "--json", stdin=line()).stderr
-    assert sayso("memory", "index", "--json").lines == [{"indexed": 0}]
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_an_interrupted_import_keeps_every_turn_and_says_how_to_go_on(sayso, memory, tmp_path):
+    file = tmp_path / "turns.jsonl"
+    file.write_text("\n".join(line(id=number) for number in range(2500)))
+    command = [sys.executable, "-m", "sayso", "memory", "import", file]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as importing:
+        assert [importing.stderr.readline().strip() for _ in "12"] == ["Storing", "Indexing"]
+        sleep(0.1)
+        importing.send_signal(signal.SIGINT)
+        assert "`sayso memory index`" in importing.stderr.read()
+    waiting = memory.meanings.backlog()
+    assert memory.archive.count() == 2500 and waiting
+    assert sayso("memory", "index", "--json").lines == [{"indexed": waiting}]

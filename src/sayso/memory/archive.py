@@ -1,6 +1,7 @@
 """Every stored turn, with its full-text index, in SQLite."""
 
 import json
+import math
 import sqlite3
 import threading
 from collections import Counter
@@ -13,8 +14,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso.core import folders
-from sayso.core.errors import SaysoError
 from sayso.memory.turn import Turn
 from sayso.memory.words import stem, words
 from sayso.store import database
@@ -48,7 +47,9 @@ class Word:
 class Archive:
     """Each thread has its own connection, so a search never waits for a write."""
 
-    def __init__(self) -> None:
+    def __init__(self, patience_s: float = database.BUSY_TIMEOUT_S) -> None:
+        """`patience_s` is how long a write waits for another process to finish its own."""
+        self._patience_s = patience_s
         self._threads = threading.local()
 
     def rows(self, statement: str, *values: object) -> list[Any]:
@@ -85,8 +86,10 @@ class Archive:
     def among(self, rows: Iterable[int]) -> list[Stored]:
         return self.where(f"id {AMONG} ORDER BY id", list(rows))
 
-    def during(self, start: float, end: float, limit: int) -> list[Stored]:
-        return self.where("at >= ? AND at < ? ORDER BY at DESC LIMIT ?", start, end, limit)
+    def newest(self, limit: int, period: tuple[float, float] = (0, math.inf), **columns: str) -> list[Stored]:
+        """Of the turns in a span of Unix seconds that have these values, such as `speaker=USER`."""
+        condition = "".join(f"{column} = ? AND " for column in columns) + "at >= ? AND at < ?"
+        return self.where(f"{condition} ORDER BY at DESC, id DESC LIMIT ?", *columns.values(), *period, limit)
 
     def everything(self) -> Iterator[Turn]:
         last = 0
@@ -183,10 +186,11 @@ class Archive:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         if not hasattr(self._threads, "connection"):
             self._threads.connection = database.connect()
+            self._threads.connection.execute(f"PRAGMA busy_timeout = {1000 * self._patience_s:.0f}")
         try:
             yield self._threads.connection
         except sqlite3.DatabaseError as error:
-            raise SaysoError(f"Cannot use the database {folders.database_file()}: {error}. It was kept.") from None
+            raise database.explained(error) from None
 
 
 def _tokens(said: Iterable[int]) -> str:

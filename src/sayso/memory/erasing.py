@@ -31,15 +31,19 @@ def erase(archive: Archive, rows: list[int], up_to: int) -> int:
                 break
     archive.rows("DELETE FROM plans WHERE tool = 'forget'")  # another preview may quote the same turns
     archive.rows("DELETE FROM memory_speakers WHERE name NOT IN (SELECT speaker FROM memory_turns)")
+    try:
+        _scrub(archive)
+    except SaysoError as error:
+        raise SaysoError(f"Forgotten, but old copies stay in the file until the next forgetting. {error}") from None
+    return count
+
+
+def _scrub(archive: Archive) -> None:
+    """Old copies of a row linger in the index, in the slack of pages and in the write-ahead log."""
     archive.rows("INSERT INTO memory_text (memory_text) VALUES ('optimize')")
-    # Old copies of a row linger in the slack of pages and in the write-ahead log.
     archive.rows("VACUUM")
     if archive.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-        raise SaysoError(
-            f"Forgotten, but a program that is reading {folders.database_file()} keeps an old copy in its log. "
-            "The copy goes when that program closes."
-        )
-    return count
+        raise SaysoError(f"Another program is reading {folders.database_file()}.")
 
 
 class _Audit:

@@ -1,15 +1,13 @@
-"""Embedding in the background, at times when nobody is waiting for a reply."""
+"""Catching up in the background, at times when nobody is waiting for a reply."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sayso.core.errors import SaysoError
 from sayso.memory.meanings import Meanings
-
-log = logging.getLogger(__name__)
+from sayso.memory.outbox import Outbox
 
 BATCH = 8
 POLL_S = 1.0
@@ -18,22 +16,18 @@ REST_PER_WORK = 9
 
 
 @contextmanager
-def in_background(meanings: Meanings, warm_up: Callable[[], object], is_busy: Callable[[], bool]) -> Iterator[None]:
+def in_background(outbox: Outbox, meanings: Meanings, is_busy: Callable[[], bool]) -> Iterator[None]:
+    """Stores the turns that had to wait, and embeds those that are new."""
     stopped = threading.Event()
 
     def work() -> None:
-        rest, warm = 0.0, False
+        rest = 0.0
         while not stopped.wait(rest):
             rest, began = POLL_S, time.thread_time()
-            try:
-                if not warm:
-                    warm_up()
-                    warm = True
-                elif not is_busy() and meanings.index(BATCH):
+            with suppress(SaysoError):  # the user hears of it from the outbox, with the next turn
+                outbox.flush()
+                if not is_busy() and meanings.index(BATCH):
                     rest = min(POLL_S, REST_PER_WORK * (time.thread_time() - began))
-            except SaysoError as error:
-                log.warning("%s", error)
-                rest = 60 * POLL_S
 
     thread = threading.Thread(target=work, name="memory indexer", daemon=True)
     thread.start()
@@ -41,4 +35,4 @@ def in_background(meanings: Meanings, warm_up: Callable[[], object], is_busy: Ca
         yield
     finally:
         stopped.set()
-        thread.join(POLL_S)  # it may be downloading the model
+        thread.join(POLL_S)  # it may be waiting for the database

@@ -31,10 +31,7 @@ class Meanings:
         self._embedder = embedder
         self._works = True
         self._loading = threading.Lock()
-        self._count = 0
-        self._rows = np.zeros(0, np.int64)
-        self._times = np.zeros(0, np.float64)
-        self._signs = np.zeros((0, 0), np.uint64)
+        self._signs = _Signs(forgettings=0)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """With no model, vectors have no width: everything is equally unlike, and words alone decide."""
@@ -53,10 +50,11 @@ class Meanings:
     def index(self, limit: int, threads: int = 1) -> int:
         """Embeds the next few turns or words, and counts them. The first call drops another model's vectors."""
         for table in TABLES:
-            if waiting := self._archive.rows(f"SELECT id, text {self._waiting(table)} ORDER BY id LIMIT ?", limit):
+            waiting = self._archive.rows(f"SELECT id, text {self._waiting(table)} ORDER BY id LIMIT ?", limit)
+            if waiting and self.embed([""]).size:
                 ours = self._ours()
                 vectors = self._embed_all([text for _, text in waiting], threads)
-                return self._store(table, [row for row, _ in waiting], vectors, ours) if vectors.size else 0
+                return self._store(table, [row for row, _ in waiting], vectors, ours)
         return 0
 
     def vectors(self, table: Table, rows: NDArray[np.integer], width: int) -> Vectors:
@@ -72,8 +70,7 @@ class Meanings:
     def nearest(self, vector: Vectors, limit: int, periods: Sequence[tuple[float, float]]) -> list[int]:
         """The nearest turns of all time, and as many from each period."""
         with self._loading:
-            self._load()
-            rows, times, signs = self._rows[: self._count], self._times[: self._count], self._signs[:, : self._count]
+            rows, times, signs = self._caught_up().arrays()
         if not len(rows) or not vector.size:
             return []
         distances = np.zeros(len(rows), np.uint16)
@@ -86,10 +83,10 @@ class Meanings:
         return list(found)
 
     def _embed_all(self, texts: list[str], threads: int) -> Vectors:
-        if threads == 1 or not self.embed([""]).size:
-            return self.embed(texts)
         with ThreadPoolExecutor(threads) as pool:
-            return np.concatenate(list(pool.map(self.embed, ([text] for text in texts))))
+            share = -(-len(texts) // threads)
+            shares = (texts[start : start + share] for start in range(0, len(texts), share))
+            return np.concatenate(list(pool.map(self.embed, shares)))
 
     def _ours(self) -> bool:
         return bool(self._archive.rows(f"SELECT 1 WHERE {_MADE_BY}", self._embedder.name))
@@ -115,24 +112,43 @@ class Meanings:
             )
         return len(rows)
 
-    def _load(self) -> None:
-        """Catches up with what any process has embedded since."""
+    def _caught_up(self) -> "_Signs":
+        """With what any process has embedded since, and without what it has forgotten."""
+        if (forgettings := self._archive.forgettings()) != self._signs.forgettings:
+            self._signs = _Signs(forgettings)
         while found := self._archive.rows(
             "SELECT id, at, vector FROM memory_turns_vectors CROSS JOIN memory_turns USING (id)"
             f" WHERE {_MADE_BY} AND id > ? ORDER BY id LIMIT ?",
             self._embedder.name,
-            int(self._rows[self._count - 1]) if self._count else 0,
+            self._signs.last_row,
             LOAD_BATCH,
         ):
             rows, times, blobs = zip(*found, strict=True)
-            signs = _signs(_unpack(blobs))
-            start, end = self._count, self._count + len(rows)
-            if end > len(self._rows):
-                spare = self._archive.size() + LOAD_BATCH - len(self._rows)
-                self._rows, self._times = np.pad(self._rows, (0, spare)), np.pad(self._times, (0, spare))
-                self._signs = np.pad(self._signs, ((0, len(signs) - len(self._signs)), (0, spare)))
-            self._rows[start:end], self._times[start:end], self._signs[:, start:end] = rows, times, signs
-            self._count = end
+            self._signs.extend(rows, times, _signs(_unpack(blobs)))
+        return self._signs
+
+
+class _Signs:
+    """The id, time and signs of each embedded turn, in arrays with room to grow."""
+
+    def __init__(self, forgettings: int) -> None:
+        self.forgettings = forgettings
+        self.last_row = self._count = 0
+        self._rows = np.zeros(0, np.int64)
+        self._times = np.zeros(0, np.float64)
+        self._signs = np.zeros((0, 0), np.uint64)
+
+    def arrays(self) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.uint64]]:
+        return self._rows[: self._count], self._times[: self._count], self._signs[:, : self._count]
+
+    def extend(self, rows: Sequence[int], times: Sequence[float], signs: NDArray[np.uint64]) -> None:
+        start, end = self._count, self._count + len(rows)
+        if end > len(self._rows):
+            more = LOAD_BATCH + end // 4
+            self._rows, self._times = np.pad(self._rows, (0, more)), np.pad(self._times, (0, more))
+            self._signs = np.pad(self._signs, ((0, len(signs) - len(self._signs)), (0, more)))
+        self._rows[start:end], self._times[start:end], self._signs[:, start:end] = rows, times, signs
+        self._count, self.last_row = end, rows[-1]
 
 
 def _unpack(blobs: Sequence[bytes]) -> NDArray[np.int8]:

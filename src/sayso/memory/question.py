@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
-from sayso.engines.embedder import Vectors
+from sayso.engines.embedder import Vectors, as_heard
 from sayso.memory.archive import Archive, Word
 from sayso.memory.dates import mention, time_words
 from sayso.memory.meanings import Meanings
@@ -15,7 +15,7 @@ from sayso.memory.words import UNSPACED, stem, words
 
 MAX_CHARACTERS = 1000
 MAX_WORDS = 32
-# Embedding a word that was never stored costs a millisecond.
+# Words that were never stored have to be embedded while the user waits.
 MAX_NEW_WORDS = 4
 
 
@@ -39,7 +39,7 @@ def understand(query: str, language: str, today: date, archive: Archive, meaning
         topic = when.rest
         periods = [(_midnight(first), _midnight(last + timedelta(1))) for first, last in when.spans]
         if when.yearly:  # "in May" is the last May in which anything was said
-            lived = (period for period in periods if archive.during(*period, limit=1))
+            lived = (period for period in periods if archive.newest(1, period))
             periods = [next(lived, periods[0])]
     speakers = {name for name in archive.speakers() if _is_named(name, query)}
     for name in speakers:
@@ -51,7 +51,7 @@ def understand(query: str, language: str, today: date, archive: Archive, meaning
     known = archive.words({stem(word) for word in words(query)})
     rows = [known[root].row if root in known else 0 for root in spelled]
     # Unless something was cut out, the router has just embedded this very sentence.
-    vector = meanings.embed([topic])[0]
+    vector = meanings.embed([as_heard(topic)])[0]
 
     stored = np.unique(np.array(rows, np.int64))
     word_vectors = meanings.vectors("memory_words", stored, len(vector))[np.searchsorted(stored, rows)]

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from sayso.memory.meanings import Meanings
 from sayso.memory.question import Question
 from sayso.memory.ranking import DAY_S, Candidates, match
 
-# Candidates from each source, and which of their neighbours come with them.
-SEEDS = 35
+# The neighbours that come with each candidate.
 AROUND = (-1, 0, 1, 2)
 # Two statements this alike are about the same thing. Facts are short, so a changed name moves them further.
 SAME_SUBJECT = {"turn": 0.6, "fact": 0.4}
+# A correction is looked for among this many of the best, however few were asked for.
+CORRECTED = 10
 
 
 @dataclass(frozen=True)
@@ -25,15 +27,13 @@ class Hit:
     in_period: bool  # said on the past days that the question names
 
 
-def search(question: Question, top: int, archive: Archive, meanings: Meanings) -> list[Hit]:
-    candidates = gather(question, max(SEEDS, top), archive, meanings)
+def search(question: Question, top: int, seeds: int, archive: Archive, meanings: Meanings) -> list[Hit]:
+    candidates = gather(question, seeds, archive, meanings)
     if candidates is None:
         return []
     matched = match(question, candidates)
-    # Of equals, the newest. Corrections are looked for a little further down than was asked.
-    best = np.lexsort((-np.array([stored.at for stored in candidates.turns]), -matched.scores()))[
-        : max(top, 10)
-    ].tolist()
+    times = np.array([stored.at for stored in candidates.turns])
+    best = np.lexsort((-times, -matched.scores()))[: max(top, CORRECTED)].tolist()  # of equals, the newest
 
     def corrects(later: int, first: int) -> bool:
         new, old = candidates.turns[later], candidates.turns[first]
@@ -46,10 +46,9 @@ def search(question: Question, top: int, archive: Archive, meanings: Meanings) -
             and matched.coverage[later] >= 0.75 * matched.coverage[first]
         )
 
-    for place in range(min(len(best), 10)):
-        for other in range(place + 1, min(len(best), 10)):
-            if corrects(best[other], best[place]):
-                best.insert(place, best.pop(other))
+    for place, other in combinations(range(min(len(best), CORRECTED)), 2):
+        if corrects(best[other], best[place]):
+            best.insert(place, best.pop(other))
     return [
         Hit(
             candidates.turns[index],
@@ -62,12 +61,13 @@ def search(question: Question, top: int, archive: Archive, meanings: Meanings) -
 
 
 def gather(question: Question, seeds: int, archive: Archive, meanings: Meanings) -> Candidates | None:
+    """`seeds` turns by their words and as many by their meaning, with their neighbours."""
     if not question.word_rows:
         return None
     rows = archive.best_matches(question.known.values(), seeds)
     rows += meanings.nearest(question.vector, seeds, [(start, end + 3 * DAY_S) for start, end in question.periods])
     for period in question.periods:  # these may not be embedded yet
-        rows += [stored.row for stored in archive.during(*period, limit=5)]
+        rows += [stored.row for stored in archive.newest(5, period)]
     turns = archive.among({row + step for row in rows for step in AROUND})
     if not turns:
         return None

@@ -5,17 +5,13 @@ import re
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection
 from contextlib import aclosing, suppress
 
-from sayso.core.errors import SaysoError
 from sayso.engines.chat.protocol import Chat, ChatFailed, Message, Text
-from sayso.memory import reminder
 from sayso.memory.history import DATA_RULE
 from sayso.memory.long_term import Memory
-from sayso.memory.turn import USER
 from sayso.mind.turn import Turn
 
 IDLE_S = 30
 SUMMARY_TOKENS = 256
-SEARCHED = 20
 _MARKS = re.compile(f" {re.escape(DATA_RULE)}|</?data>")
 
 
@@ -57,11 +53,7 @@ class Dialogue:
         A model with tools in hand is reminded only of the user's own words. Those cannot be a page's orders, and so
         make no request need approval.
         """
-        if not with_tools:
-            return self._memory.for_prompt(said, in_window)
-        hits = self._memory.search(said, SEARCHED)
-        own = (hit for hit in hits if hit.stored.turn.speaker == USER and not hit.stored.turn.meeting)
-        return reminder.reminder(reminder.choose(said, own, in_window))
+        return self._memory.for_prompt(said, in_window, own_words=with_tools)
 
     def expect_turn(self) -> None:
         if self._folding:
@@ -107,10 +99,8 @@ class Dialogue:
     async def _store(self, earlier: asyncio.Task[None] | None, turn: Turn, heard: str) -> None:
         if earlier:
             await asyncio.wait([earlier])
-        try:
-            await asyncio.to_thread(self._memory.keep_exchange, turn.text, heard, turn.tools)
-        except SaysoError as error:
-            self._notify(f"That turn was not stored. {error}")
+        if notice := await asyncio.to_thread(self._memory.keep_exchange, turn.text, heard):
+            self._notify(notice)
 
     async def _warm(self) -> None:
         chat = await self.chat()

@@ -25,6 +25,7 @@ def plan(params: Forget, context: Context) -> Plan | Result:
     if context.caller.face == "mcp":
         raise Denied("Only the user can make Sayso forget, by voice or with `sayso memory forget`.")
     memory, about = open_memory(context.settings), params.about.strip()
+    memory.outbox.flush()  # or a turn that is still waiting would be stored afterwards
     if params.everything:
         if about:
             raise BadUsage("Say what to forget, or forget everything, but not both.")
@@ -38,7 +39,7 @@ def plan(params: Forget, context: Context) -> Plan | Result:
     by_words = memory.containing if context.caller.face == "cli" else memory.about
     found = (memory.named(about) or by_words(about)) if about else memory.latest()
     if not found:
-        return Result("Nothing like that is stored.", {"turns": 0}, ok=False)
+        return Result("Nothing like that is stored.", {"problem": "nothing_to_forget", "turns": 0}, ok=False)
     told = list(dict.fromkeys(stored.turn.text[:200] for stored in found if stored.turn.speaker != ASSISTANT))
     lines = [stored.turn.line() for stored in found[:LISTED_TURNS]]
     if len(found) > LISTED_TURNS:

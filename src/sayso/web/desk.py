@@ -82,7 +82,7 @@ class Desk:
         if query.strip():
             found = [hit.stored for hit in self._memory.search(query, SHOWN_MEMORIES)]
         else:
-            found = self._memory.archive.where("TRUE ORDER BY at DESC, id DESC LIMIT ?", SHOWN_MEMORIES)
+            found = self._memory.archive.newest(SHOWN_MEMORIES)
         return [stored.turn.record() for stored in found]
 
     def propose_forgetting(self, turn: str) -> None:

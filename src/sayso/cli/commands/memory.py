@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING
 
 import click
@@ -13,6 +19,8 @@ if TYPE_CHECKING:
 
 # A search first embeds what is new, for at most this long.
 CATCH_UP_S = 2
+INDEXED_AT_ONCE = 512
+BRIEF = 200
 
 
 @click.group()
@@ -26,8 +34,8 @@ def command() -> None:
 @json_option
 def list_turns(limit: int, facts: bool, as_json: bool) -> None:
     """Show the latest turns."""
-    condition = "kind = 'fact'" if facts else "TRUE"
-    latest = _memory().archive.where(f"{condition} ORDER BY at DESC, id DESC LIMIT ?", limit)
+    archive = _memory().archive
+    latest = archive.newest(limit, kind="fact") if facts else archive.newest(limit)
     for stored in reversed(latest):
         show(as_json, stored.turn.record(), f"{stored.turn.id}  {stored.turn.line()}")
     if not latest:
@@ -40,11 +48,9 @@ def list_turns(limit: int, facts: bool, as_json: bool) -> None:
 @json_option
 def search(query: tuple[str, ...], top: int, as_json: bool) -> None:
     """Find turns by words, meaning, speaker and date. With no QUERY, each line of standard input is one."""
-    import time
-
     memory, deadline = _memory(), time.monotonic() + CATCH_UP_S
     memory.warm_up()
-    while memory.meanings.index(32) and time.monotonic() < deadline:
+    while memory.meanings.index(64) and time.monotonic() < deadline:
         pass
     if memory.meanings.backlog():
         warn("Some turns can be found only by their words until `sayso memory index` or `sayso talk` has run.")
@@ -63,9 +69,14 @@ def search(query: tuple[str, ...], top: int, as_json: bool) -> None:
 def import_turns(file: IO[bytes], index: bool, as_json: bool) -> None:
     """Add turns from lines of {"id", "speaker", "text", "time"}. Those already stored are skipped."""
     from sayso.memory import jsonl
+    from sayso.memory.archive import BATCH
 
     memory, turns = _memory(), jsonl.read(file, getattr(file, "name", "standard input"))
-    added = memory.add(turns)
+    added = 0
+    with _progress("Storing", len(turns), "Run the same command again for the rest.") as advance:
+        for start in range(0, len(turns), BATCH):
+            added += memory.add(batch := turns[start : start + BATCH])
+            advance(len(batch))
     skipped = len(turns) - added
     show(as_json, {"imported": added, "skipped": skipped}, f"Imported {added:,}; {skipped:,} already stored.")
     if index:
@@ -77,9 +88,6 @@ def import_turns(file: IO[bytes], index: bool, as_json: bool) -> None:
 @json_option
 def export(file: str, as_json: bool) -> None:
     """Write every turn as JSON Lines, to a new FILE or to standard output."""
-    import json
-    import os
-
     archive = _memory().archive
     archive.size()  # a damaged database fails here, before a file is made
     target = 1 if file == "-" else os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
@@ -96,7 +104,6 @@ def export(file: str, as_json: bool) -> None:
 @json_option
 def forget(what: tuple[str, ...], everything: bool, execute: bool, as_json: bool) -> None:
     """Remove a turn by its id, or every turn that has some words. It shows them first; there is no undo."""
-    import sys
     from dataclasses import replace
 
     from sayso.app.guard import open_guard
@@ -121,18 +128,29 @@ def index_turns(as_json: bool) -> None:
 
 
 def _index(memory: Memory) -> int:
-    import os
-    import sys
-
-    backlog, label = memory.meanings.backlog(), "Indexing (safe to interrupt)"
-    with click.progressbar(length=backlog, label=label, file=sys.stderr, hidden=not backlog, show_pos=True) as bar:
-        while done := memory.meanings.index(256, threads=os.cpu_count() or 1):
-            bar.update(done)
+    backlog = memory.meanings.backlog()
+    with _progress("Indexing", backlog, "`sayso memory index` or `sayso talk` indexes the rest.") as advance:
+        while done := memory.meanings.index(INDEXED_AT_ONCE, threads=os.cpu_count() or 1):
+            advance(done)
     return backlog - memory.meanings.backlog()
 
 
+@contextmanager
+def _progress(label: str, total: int, how_to_go_on: str) -> Iterator[Callable[[int], None]]:
+    """A bar with the time left, unless the work is brief. If that ends early, it says how much is safe."""
+    hidden = total < BRIEF
+    with click.progressbar(length=total, label=label, file=sys.stderr, hidden=hidden, show_pos=True) as bar:
+        try:
+            yield bar.update
+        except BaseException:
+            warn(f"\n{label} stopped at {bar.pos:,} of {total:,}, and those are kept. {how_to_go_on}")
+            raise
+
+
 def _memory() -> Memory:
+    from sayso.cli.running import show_preparation
     from sayso.config.loading import load
     from sayso.memory.long_term import open_memory
 
+    show_preparation()
     return open_memory(load())

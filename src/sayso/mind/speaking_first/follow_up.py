@@ -8,11 +8,12 @@ from datetime import date
 from sayso.engines.chat.protocol import Chat, Message, Text
 from sayso.memory.history import DATA_RULE, as_data
 from sayso.memory.long_term import Memory
+from sayso.memory.ranking import DAY_S
 from sayso.memory.turn import USER, Turn
 from sayso.tools._passages import one_line
 
-DAY_S = 86400
 YOUNGEST_S, OLDEST_S = DAY_S // 2, 14 * DAY_S
+MOST_FACTS = 100
 TOKENS = 80
 ORDERS = (
     "Today is {today:%A %Y-%m-%d}. The user once asked you to remember the note below. If it is a plan or an event "
@@ -24,9 +25,8 @@ ORDERS = (
 def due(memory: Memory, was_raised: Callable[[str], bool]) -> Turn | None:
     """Only the user's own words count: what a page put forward is stored under another speaker."""
     now = time.time()
-    condition = "kind = 'fact' AND speaker = ? AND at BETWEEN ? AND ? ORDER BY at DESC"
-    facts = (stored.turn for stored in memory.archive.where(condition, USER, now - OLDEST_S, now - YOUNGEST_S))
-    return next((fact for fact in facts if not was_raised(fact.id)), None)
+    facts = memory.archive.newest(MOST_FACTS, (now - OLDEST_S, now - YOUNGEST_S), kind="fact", speaker=USER)
+    return next((fact.turn for fact in facts if not was_raised(fact.turn.id)), None)
 
 
 async def question_about(fact: Turn, chat: Chat) -> str:

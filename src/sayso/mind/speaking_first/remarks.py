@@ -127,6 +127,6 @@ class Remarks:
 
     def _away_s(self) -> float:
         """Since the user last spoke or was greeted. Someone new has not been away."""
-        spoke = [stored.at for stored in self._memory.archive.where("speaker = ? ORDER BY at DESC LIMIT 1", USER)]
+        spoke = [stored.at for stored in self._memory.archive.newest(1, speaker=USER)]
         greeted = [event["time"] for event in self._audit.events(action="remark", grep="greeting", limit=1)]
         return time.time() - max(spoke + greeted, default=time.time())
