@@ -10,7 +10,9 @@ from hypothesis import settings
 from sayso.core import folders
 from tests.support.pulse import SoundServer
 
-CACHES = folders.cache().parent
+# The tests share the user's downloads, even when they move HOME, and keep what they convert in a cache of their own.
+os.environ["HF_HOME"] = HF_HOME
+os.environ["XDG_CACHE_HOME"] = str(folders.cache().with_name("sayso-tests"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,9 +26,6 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SAYSO_HOME", str(folder))
     monkeypatch.setenv("SAYSO_LANGUAGE", "en")
-    # A test that moves HOME still finds the models that were downloaded.
-    monkeypatch.setenv("XDG_CACHE_HOME", str(CACHES))
-    monkeypatch.setenv("HF_HOME", HF_HOME)
     return folder
 
 

@@ -2,8 +2,12 @@
 
 import os
 
-# Both libraries read these once, as they are imported.
+# The libraries read these once, as they are imported.
 # ONNX Runtime's official builds report to Microsoft unless told not to.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# The hub's client would tell the hub which coding agent has started Sayso.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# Its warnings are advice for programmers. Sayso explains a failed download itself.
+os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 # After each product NumPy's threads spin for a while, which makes the model that runs next four times slower.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
