@@ -143,9 +143,7 @@ async def open_talk(
             asyncio.to_thread(lambda: Deferred(load_voice) if defer_voice else load_voice()),
             asyncio.to_thread(models.turns, settings, notify),
         )
-        stack.callback(loading.cancel)
-        # If the mind fails first, nobody awaits this, and asyncio would print a traceback about it.
-        loading.add_done_callback(asyncio.Future.exception)
+        await stack.enter_async_context(beside(asyncio.wait_for(loading, None)))  # a failure does not wait for the mind
         mind = await stack.enter_async_context(opening)
         recogniser, voice, turns = await loading
         sys.setswitchinterval(SWITCH_INTERVAL_S)

@@ -11,12 +11,14 @@ import time
 from collections.abc import AsyncIterator
 
 from sayso.app.talk import Talk
+from sayso.cli.output import erase_progress
 from sayso.cli.transcript import Transcript
 from sayso.desktop.keys import KeyEvent
 from sayso.ear.gate import Gate
 
-HELP = """Type a message at any time. Enter on an empty line starts and stops listening.
-/listen ptt|vad|wake   /voice on|off   /mute   /unmute   /stop   /quit"""
+COMMANDS = "/listen ptt|vad|wake   /voice on|off   /mute   /unmute   /stop   /quit"
+HELP = f"Type a message at any time. Enter on an empty line starts and stops listening.\n{COMMANDS}"
+WELCOME = 'Ready. Try "what time is it" or "set a timer for ten minutes".'
 MODES = {"ptt": "Enter to talk", "vad": "hands-free", "wake": "wake word"}
 METER_STEPS = 12
 # Lines that arrive this close together were not written in reply to anything.
@@ -47,16 +49,17 @@ def obey(talk: Talk, line: str) -> bool:
     return True
 
 
-async def from_terminal(talk: Talk, transcript: Transcript) -> None:
+async def from_terminal(talk: Talk, transcript: Transcript, has_microphone: bool) -> None:
     from prompt_toolkit import PromptSession
     from prompt_toolkit.patch_stdout import patch_stdout
 
     def above_the_cursor() -> str:
         growing = "".join(f"{line}\n" for line in transcript.unfinished)
-        return f"{growing}{'[watching] ' if talk.watching else ''}{_status(talk)} > "
+        return f"{growing}{'[watching] ' if talk.watching else ''}{_status(talk, has_microphone)} > "
 
     session = PromptSession[str](above_the_cursor, refresh_interval=0.15, erase_when_done=True)
-    talk.events.notify(HELP)
+    talk.events.notify(f"{WELCOME}\n{HELP if has_microphone else COMMANDS}")
+    erase_progress()
     with patch_stdout(raw=True):
         try:
             while obey(talk, await session.prompt_async(handle_sigint=False)):
@@ -102,10 +105,12 @@ async def _lines() -> AsyncIterator[tuple[str, float]]:
         yield line
 
 
-def _status(talk: Talk) -> str:
+def _status(talk: Talk, has_microphone: bool) -> str:
     gate, state = talk.gate, talk.conversation.shown_state()
     if gate.holds:
         return f"[held: {gate.holds[0]}]"
+    if not (has_microphone or gate.pressed or gate.ear.level):  # one may have been plugged in since
+        return f"[{'type a message' if state == 'idle' else state}]"
     decibels = 20 * math.log10(max(gate.ear.level, 1e-5))
     meter = ("█" * round(METER_STEPS * (1 + decibels / 60)))[:METER_STEPS].ljust(METER_STEPS, "·")
     return f"[{_waiting_for(gate) if state == 'idle' else state}{f' {meter}' if gate.is_open else ''}]"

@@ -2,11 +2,12 @@
 
 import importlib
 import pkgutil
-import sys
+from typing import Any
 
 import click
 
 from sayso.cli import commands
+from sayso.cli.output import failed
 from sayso.core.errors import SaysoError
 
 
@@ -20,6 +21,14 @@ class Commands(click.Group):
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # The reader has seen enough, and click leaves quietly.
+        except (SaysoError, OSError, click.ClickException) as error:
+            ctx.exit(failed(error))
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="sayso")
@@ -28,8 +37,4 @@ def sayso() -> None:
 
 
 def main() -> None:
-    try:
-        sayso(prog_name="sayso")
-    except (SaysoError, OSError) as error:
-        click.echo(f"sayso: {error}", err=True)
-        sys.exit(error.exit_status if isinstance(error, SaysoError) else 1)
+    sayso(prog_name="sayso")

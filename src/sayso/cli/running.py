@@ -1,25 +1,27 @@
-"""Running a command's coroutine so that Ctrl-C ends it at once."""
+"""Running a command's coroutine so that Ctrl-C, or a failure, ends it at once."""
 
 import asyncio
-import contextlib
 import logging
 import os
 import signal
-import sys
 from collections.abc import Coroutine
 from typing import Any
 
+from sayso.cli.output import failed, warn
+from sayso.core.errors import SaysoError
+
 INTERRUPTED = 130
-# A download's progress bar may be on it.
-ERASE_LINE = "\r\x1b[K"
+
+
+class _OnStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(self.format(record))
 
 
 def show_preparation() -> None:
-    """Models say on standard error when they are being converted."""
+    """Models say when they are being converted."""
     log = logging.getLogger("sayso")
-    log.addHandler(printer := logging.StreamHandler())
-    if sys.stderr and sys.stderr.isatty() and sys.platform != "win32":
-        printer.setFormatter(logging.Formatter(f"{ERASE_LINE}%(message)s"))
+    log.handlers = [_OnStandardError()]
     log.setLevel(logging.INFO)
 
 
@@ -29,11 +31,10 @@ def run(main: Coroutine[Any, Any, None]) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with asyncio.Runner() as runner:
+        # `main` cleans up. Leaving in the usual way would then wait for the downloads on worker threads.
         try:
             runner.run(main)
         except KeyboardInterrupt:
-            # `main` has cleaned up. Leaving in the usual way would wait for a download on a worker thread.
-            if sys.stdout:
-                with contextlib.suppress(OSError):
-                    sys.stdout.flush()
             os._exit(INTERRUPTED)
+        except SaysoError as error:
+            os._exit(failed(error))

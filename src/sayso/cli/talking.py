@@ -16,7 +16,6 @@ from sayso.cli import keyboard
 from sayso.cli.transcript import Transcript
 from sayso.config import Settings
 from sayso.core.events import Events
-from sayso.core.tasks import beside
 from sayso.mind.turn import Mind
 
 
@@ -31,16 +30,15 @@ class Partner:
 
 async def talk(settings: Settings, partner: Partner, files: tuple[Path, Path] | None, web: bool, as_json: bool) -> None:
     events, transcript = Events(), Transcript(as_json)
-    with events.watch() as queue:
-        async with beside(transcript.follow(queue)), open_shared(settings, events.notify) as shared:
-            mind = _open_partner(partner, settings, events.notify, shared)
-            opening = open_talk(settings, events, mind, files, defer_voice=partner.ear_only)
-            if web:
-                from sayso.web.serving import with_page
+    async with transcript.following(events), open_shared(settings, events.notify) as shared:
+        mind = _open_partner(partner, settings, events.notify, shared)
+        opening = open_talk(settings, events, mind, files, defer_voice=partner.ear_only)
+        if web:
+            from sayso.web.serving import with_page
 
-                opening = with_page(opening, settings, events, shared)
-            async with opening as talk, _unasked(talk, settings, shared):
-                await _until_the_end(talk, transcript, web, as_json)
+            opening = with_page(opening, settings, events, shared)
+        async with opening as talk, _unasked(talk, settings, shared):
+            await _until_the_end(talk, transcript, web, as_json)
 
 
 def _unasked(talk: Talk, settings: Settings, shared: Shared) -> AbstractAsyncContextManager[None]:
@@ -75,6 +73,6 @@ async def _until_the_end(talk: Talk, transcript: Transcript, web: bool, as_json:
         if has_microphone or web:
             await asyncio.Event().wait()
     elif sys.stdin.isatty() and sys.stdout and sys.stdout.isatty() and not as_json:
-        await keyboard.from_terminal(talk, transcript)
+        await keyboard.from_terminal(talk, transcript, has_microphone)
     else:
         await keyboard.from_pipe(talk)

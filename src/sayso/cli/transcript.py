@@ -3,13 +3,19 @@
 import asyncio
 import json
 import sys
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 
 import click
 
-from sayso.cli.output import printable
+from sayso.cli.output import erase_progress, printable
 from sayso.core import events as told
+from sayso.core.tasks import beside
 
 GROWING_LETTERS = 600
+# After Ctrl-C, how long a slow reader has for the last lines.
+LAST_LINES_S = 0.5
 
 
 class Transcript:
@@ -18,25 +24,38 @@ class Transcript:
     def __init__(self, as_json: bool) -> None:
         self._as_json = as_json
         self._growing = {"sayso": "", "you": ""}
+        # On a thread, so that a reader who has stopped reading holds up nothing else.
+        self._printer = ThreadPoolExecutor(1)
 
     @property
     def unfinished(self) -> list[str]:
         return [f"{speaker}: {text[-GROWING_LETTERS:]}" for speaker, text in self._growing.items() if text]
 
-    async def follow(self, queue: asyncio.Queue[told.Event]) -> None:
-        try:
-            while True:
-                # On a thread, so that a reader who has stopped reading holds up only this task.
-                await asyncio.to_thread(self._print, await queue.get())
-        finally:
-            while not queue.empty():
-                self._print(queue.get_nowait())
+    @asynccontextmanager
+    async def following(self, events: told.Events) -> AsyncIterator[None]:
+        with events.watch() as queue:
+            try:
+                async with beside(self._follow(queue)):
+                    yield
+            finally:
+                rest = [queue.get_nowait() for _ in range(queue.qsize())]
+                interrupted = (task := asyncio.current_task()) and task.cancelling()
+                await asyncio.wait([self._print_soon(*rest)], timeout=LAST_LINES_S if interrupted else None)
 
-    def _print(self, event: told.Event) -> None:
-        if self._as_json:
-            click.echo(json.dumps(event.record()))
-        elif line := self._line(event):
-            click.echo(line, sys.stdout)
+    async def _follow(self, queue: asyncio.Queue[told.Event]) -> None:
+        while True:
+            await asyncio.shield(self._print_soon(await queue.get()))
+
+    def _print_soon(self, *events: told.Event) -> asyncio.Future[None]:
+        return asyncio.get_running_loop().run_in_executor(self._printer, self._print, *events)
+
+    def _print(self, *events: told.Event) -> None:
+        for event in events:
+            if self._as_json:
+                click.echo(json.dumps(event.record()))
+            elif line := self._line(event):
+                erase_progress()
+                click.echo(line, sys.stdout)
 
     def _line(self, event: told.Event) -> str | None:
         match event:

@@ -88,10 +88,10 @@ class Conversation:
                 self.mention("not_recognised")
 
     def type(self, text: str) -> None:
-        self._events.publish(told.Typed(text))
         self._utterance = None
         self._mind.expect_turn()
         self._take_turn(text)
+        self._events.publish(told.Typed(text))  # after the end of the reply that it has cut
 
     def give_way(self) -> None:
         """The user is about to speak."""

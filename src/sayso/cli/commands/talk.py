@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from sayso.cli.output import json_option
+from sayso.cli.output import json_option, show_progress
 
 
 @click.command()
@@ -34,6 +34,7 @@ def command(
     if audio_path and agent is None and not ear_only:
         raise click.UsageError("--audio-path goes with --agent or --ear-only.")
 
+    show_progress("Starting...")
     from sayso.cli import running
     from sayso.cli.talking import Partner, talk
     from sayso.config import load
