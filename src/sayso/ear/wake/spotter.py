@@ -27,20 +27,25 @@ SLACK = samples(3)
 OWN_VOICE = 0.8
 # Sound under this, and within 6 dB of the room's own, is not worth the voice detector's time.
 FAINT, OVER_THE_ROOM = 0.01, 2
-STIR_BLOCKS = 50
+# Blocks are weighed this many at a time: after each sleep the caches are cold, and filling them is most of the cost.
+# It is less than LOOK_EVERY, so no look is the later for it.
+BATCH = 12
+STIR_BATCHES = 4
+# What counts as the room's own level rises by this factor with each batch, about 2 dB a second.
+ROOM_RISE = 1.025
 
 
 class Stillness:
     """The voice detector is most of what waiting costs, so it rests while the room is still."""
 
     def __init__(self) -> None:
-        self._level, self._room, self._stirred = FAINT, FAINT, 0
+        self._room, self._stirred = FAINT, 0
 
-    def lasts_through(self, block: Samples) -> bool:
-        self._level += 0.3 * (loudness(block) - self._level)
-        self._room = min(self._level + 1e-5, self._room * 1.002)
-        stirs = self._level > min(FAINT, self._room * OVER_THE_ROOM)
-        self._stirred = STIR_BLOCKS if stirs else max(0, self._stirred - 1)
+    def lasts_through(self, batch: list[Samples]) -> bool:
+        level = sorted(map(loudness, batch))[len(batch) // 2]  # which a click does not move
+        self._room = min(level + 1e-5, self._room * ROOM_RISE)
+        stirs = level > min(FAINT, self._room * OVER_THE_ROOM)
+        self._stirred = STIR_BATCHES if stirs else max(0, self._stirred - 1)
         return not self._stirred
 
 
@@ -58,6 +63,7 @@ class Spotter:
         self.position = 0
         self._detector, self._stillness = VoiceDetector(), Stillness()
         self._blocks: deque[Samples] = deque(maxlen=(word.window + SLACK) // BLOCK)
+        self._batch: list[Samples] = []
         self._next_look = 0
         self._speech_until = 0
         self._word_ended = -REFRACTORY
@@ -65,10 +71,19 @@ class Spotter:
     def hear(self, block: Samples) -> None:
         self._blocks.append(block)
         self.position += BLOCK
-        if not self._stillness.lasts_through(block) and self._detector.chance(block) >= MAYBE_SPEECH:
-            if self.position > self._speech_until:  # No word is over as soon as it has begun.
-                self._next_look = max(self._next_look, self.position + LOOK_EVERY)
-            self._speech_until = self.position + LOOK_EVERY + CLEAR_END
+        self._batch.append(block)
+        if len(self._batch) == BATCH:
+            if not self._stillness.lasts_through(self._batch):
+                self._find_speech()
+            self._batch.clear()
+
+    def _find_speech(self) -> None:
+        for index, block in enumerate(self._batch, 1 - BATCH):
+            if self._detector.chance(block) >= MAYBE_SPEECH:
+                position = self.position + index * BLOCK
+                if position > self._speech_until:  # No word is over as soon as it has begun.
+                    self._next_look = max(self._next_look, position + LOOK_EVERY)
+                self._speech_until = position + LOOK_EVERY + CLEAR_END
 
     def look(self) -> Look | None:
         """The sound to match, if it is time."""
@@ -93,6 +108,7 @@ class Spotter:
         self.position += count
         if self._blocks:
             self._blocks.clear()
+            self._batch.clear()
             self._detector.reset()
             self._speech_until = 0
 

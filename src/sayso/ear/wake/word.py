@@ -36,7 +36,7 @@ class WakeWord:
         self._templates = [unit(hearing.frames(take) + hearing.frames(_in_noise(take)))[word] for take in takes]
         self.length = FRAME * max(map(len, self._templates))
         self.window = max(SHORTEST_WINDOW, self.length * 3 // 2 + samples(0.4))
-        self.threshold = THRESHOLD + ADJUSTABLE * (0.5 - sensitivity)
+        self.threshold = threshold_for(sensitivity)
 
     def match(self, audio: Samples) -> Match:
         return Match.of(self.fits(self._hearing.frames(audio)))
@@ -50,6 +50,10 @@ class WakeWord:
         room = (0, self.window // FRAME), (0, 0)  # for a take of over twice its length
         scores = np.array([self.fits(np.pad(template, room)).max(axis=1) for template in self._templates])
         return [float(np.delete(row, index).mean()) for index, row in enumerate(np.maximum(scores, scores.T))]
+
+
+def threshold_for(sensitivity: float) -> float:
+    return THRESHOLD + ADJUSTABLE * (0.5 - sensitivity)
 
 
 def _warp(template: Samples, frames: Samples) -> Samples:
