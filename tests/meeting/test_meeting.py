@@ -16,9 +16,11 @@ from sayso.core.clock import RATE
 from sayso.desktop import mute
 from sayso.ear.meeting.lines import lines
 from sayso.ear.meeting.recorder import SPEAKER_POLL_S
+from sayso.ear.meeting.transcript import TranscriptFile
 from sayso.mind import minutes
 from tests.support.model_server import ModelServer
 from tests.support.pulse import RAW, wait_until
+from tests.support.small_disk import SmallDisk
 from tests.support.spoken import recogniser, silence, speech
 from tests.talk.test_talk import ANSWER, PATIENCE_S, Running, model, talking  # noqa: F401
 
@@ -26,8 +28,9 @@ MINE, THEIRS = "We should move the launch to Friday.", "I will send you the new 
 
 
 @contextlib.contextmanager
-def meeting():
-    with subprocess.Popen([sys.executable, "-m", "sayso", "meeting", "--json"], stdout=subprocess.PIPE) as process:
+def meeting(*prefix):
+    command = [*prefix, sys.executable, "-m", "sayso", "meeting", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
             running = Running(process)
             yield running, Path(running.wait_for("recording")["file"])
@@ -75,6 +78,33 @@ def test_sayso_is_silent_meanwhile_mute_holds_and_a_crash_loses_little(sound, mo
         wait_until(sound.listeners)
         assert "utterance_ready" not in [event["event"] for event in talk.events]
     assert "mute" in sayso("meeting", status=1).stderr
+
+
+def test_a_full_disk_ends_the_recording_and_loses_no_line(sound, monkeypatch):
+    with SmallDisk() as disk:
+        monkeypatch.setenv("SAYSO_MEETING__FOLDER", str(disk.inside))
+        with meeting(*disk.enter) as (running, audio):
+            wait_until(sound.listeners)
+            sound.say(np.concatenate([silence(0.3), speech(MINE), silence(0.1)]))
+            folder = disk.outside / audio.parent.name
+            recorded = soundfile.info(folder / audio.name).duration
+            wait_until(lambda: soundfile.info(folder / audio.name).duration > recorded + 0.3)
+            disk.fill()
+            assert folder.name in running.wait_for("error", "No space")["error"]
+            assert running.process.wait(PATIENCE_S) == 1
+        assert (folder / "transcript.txt").read_text().endswith(f"Here: {MINE}\n")
+        assert soundfile.info(folder / audio.name).duration > recorded
+        assert sorted(path.name for path in folder.iterdir()) == ["audio.wav", "transcript.txt"]
+
+
+def test_lines_are_written_whole_on_a_full_disk():
+    said = [f"{number} " + "я" * 99 for number in range(500)]
+    with SmallDisk() as disk, contextlib.closing(TranscriptFile(disk.outside / "said")) as transcript:
+        for number, line in enumerate(said):
+            if number % 100 == 0:
+                disk.fill()
+            transcript.add(line)
+        assert transcript.path.read_text(encoding="utf-8").splitlines() == said
 
 
 def test_a_file_gives_timed_lines_and_a_failed_summary_loses_nothing(sayso, tmp_path, home, monkeypatch):

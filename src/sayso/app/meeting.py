@@ -24,6 +24,7 @@ from sayso.desktop.control_server import serving
 from sayso.ear.meeting import recorder
 from sayso.ear.meeting.lines import Line, lines
 from sayso.ear.meeting.tape import Tape
+from sayso.ear.meeting.transcript import TranscriptFile
 from sayso.memory.long_term import open_memory
 from sayso.mind.minutes import summarise
 
@@ -49,22 +50,28 @@ class Meeting:
             self._notify("Only the microphone is recorded. For the far side of a call, set `meeting.far_side`.")
         tracks = [microphone, far_side] if far_side else [microphone]
         async with _sayso_silent():
-            folder = self._new_folder()
+            folder, cut_short = self._new_folder(), None
+            transcript = TranscriptFile(folder / TRANSCRIPT)
             with contextlib.closing(Tape(folder / AUDIO, len(tracks))) as tape:
-                writing = asyncio.create_task(asyncio.to_thread(self._write_down, tape.follow(), folder))
+                writing = asyncio.create_task(asyncio.to_thread(self.write_down, tape.follow(), transcript))
                 writing.add_done_callback(self._warn_of_failure)
                 on_start(folder)
-                async with beside(self._follow_mute(microphone)):
-                    await recorder.record(tracks, tape, self.stop)
+                try:
+                    async with beside(self._follow_mute(microphone)):
+                        await recorder.record(tracks, tape, self.stop)
+                except OSError as error:
+                    cut_short = error.strerror
                 self.stop.set()
         await writing
+        if cut_short:
+            raise SaysoError(f"The recording has stopped: {cut_short}. The notes up to then are in {folder}.")
         return folder
 
     async def read(self, path: Path) -> Path:
         """A recording that was made elsewhere, or whose transcript was cut short."""
         next(files.read(path))  # A broken file leaves no folder behind.
         folder, pieces = self._new_folder(), (piece[:, None] for piece in files.in_blocks(files.read(path), RATE))
-        await asyncio.to_thread(self._write_down, pieces, folder)
+        await asyncio.to_thread(self.write_down, pieces, TranscriptFile(folder / TRANSCRIPT))
         return folder
 
     async def summarise(self, folder: Path) -> str:
@@ -73,15 +80,19 @@ class Meeting:
             return ""
         async with open_chat(self._settings.model.for_work(), self._settings.language, self._notify) as chat:
             summary = await summarise(said, chat)
-        (folder / SUMMARY).write_text(f"{summary}\n", encoding="utf-8")
+        try:
+            (folder / SUMMARY).write_text(f"{summary}\n", encoding="utf-8")
+        except OSError as error:
+            raise SaysoError(f"It cannot be saved: {error.strerror}. It says:\n{summary}") from None
         return summary
 
-    def _write_down(self, pieces: Iterable[Samples], folder: Path) -> None:
-        recogniser, memory = models.recogniser(self._settings), open_memory(self._settings)
-        with (folder / TRANSCRIPT).open("x", encoding="utf-8") as transcript:
+    def write_down(self, pieces: Iterable[Samples], transcript: TranscriptFile) -> None:
+        with contextlib.closing(transcript):
+            recogniser, memory = models.recogniser(self._settings), open_memory(self._settings)
             for line in lines(pieces, recogniser):
-                print(line, file=transcript, flush=True)
-                memory.keep_line(line.speaker, line.text, meeting=folder.name)
+                transcript.add(str(line))
+                if notice := memory.keep_line(line.speaker, line.text, meeting=transcript.path.parent.name):
+                    self._notify(notice)
                 self._on_line(line)
 
     def _warn_of_failure(self, writing: asyncio.Task[None]) -> None:

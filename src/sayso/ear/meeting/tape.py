@@ -1,5 +1,6 @@
 """A WAV file that is whole after every write, and can be read while it grows."""
 
+import contextlib
 import os
 import threading
 import wave
@@ -34,7 +35,8 @@ class Tape:
             self._grown.notify_all()
 
     def close(self) -> None:
-        with self._grown, self._file:
+        # Only what a failed write left in the buffer can fail here, and that write has said so.
+        with contextlib.suppress(OSError), self._grown, self._file:
             self._closed = True
             self._grown.notify_all()
             self._wave.close()
