@@ -19,22 +19,11 @@ from sayso.ear.holds import Hold, Holds
 FIRST_LOOK_S = 1.0
 
 
-class Desktop:
-    """Every callback runs on the event loop. `answer` gets the control requests that are not about the desktop."""
+class HoldSources:
+    """Calls, the screen lock and mute. Every callback runs on the event loop."""
 
-    def __init__(
-        self,
-        settings: DesktopSettings,
-        *,
-        on_holds: Callable[[tuple[Hold, ...]], None],
-        on_key: Callable[[KeyEvent], None],
-        on_notice: Callable[[str], None],
-        answer: Answer,
-    ) -> None:
+    def __init__(self, settings: DesktopSettings, on_holds: Callable[[tuple[Hold, ...]], None]) -> None:
         self.holds = Holds(on_holds)
-        self._on_key = on_key
-        self._on_notice = on_notice
-        self._answer_other = answer
         self._recording = RecordingCalls(settings.ignore, functools.partial(self.holds.replace, "recording"))
         ringing = functools.partial(self.holds.replace, "ringing")
         self._watches: dict[str, Watch[Any]] = {
@@ -43,25 +32,12 @@ class Desktop:
         }
         if not settings.listen_when_locked:
             self._watches["lock"] = Watch("the screen lock", system.lock(), self._saw_lock, False)
-        chords = {
-            KeyEvent.DOWN: settings.speak_key,
-            KeyEvent.ADD: settings.add_key,
-            KeyEvent.CANCEL: settings.cancel_key,
-        }
-        if bindings := [Binding(event, chord) for event, chord in chords.items() if chord]:
-            self._watches["key"] = Watch("the global key", system.keys(bindings), key_events(on_key), Held())
 
     @contextlib.asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        """As the one Sayso of this home, which the others ask."""
-        async with serving(self._answer), self.watching():
-            yield
-
-    @contextlib.asynccontextmanager
-    async def watching(self) -> AsyncIterator[None]:
+    async def watching(self, on_notice: Callable[[str], None] = lambda _: None) -> AsyncIterator[None]:
         """On entry the holds are known, so the microphone need not open even for a moment in a call."""
         self.hold_mute(mute.is_muted())
-        tasks = [asyncio.create_task(watch.run(self._on_notice)) for watch in self._watches.values()]
+        tasks = [asyncio.create_task(watch.run(on_notice)) for watch in self._watches.values()]
         try:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(FIRST_LOOK_S):
@@ -74,6 +50,41 @@ class Desktop:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+
+    def hold_mute(self, muted: bool) -> None:
+        self.holds.replace("mute", {"mute": "mute"} if muted else {})
+
+    def _saw_lock(self, locked: bool) -> None:
+        self.holds.replace("lock", {"lock": "the screen lock"} if locked else {})
+
+
+class Desktop(HoldSources):
+    """That of the running Sayso. `answer` gets the control requests that are not about the desktop."""
+
+    def __init__(
+        self,
+        settings: DesktopSettings,
+        *,
+        on_holds: Callable[[tuple[Hold, ...]], None],
+        on_key: Callable[[KeyEvent], None],
+        on_notice: Callable[[str], None],
+        answer: Answer,
+    ) -> None:
+        super().__init__(settings, on_holds)
+        self._on_key, self._on_notice, self._answer_other = on_key, on_notice, answer
+        chords = {
+            KeyEvent.DOWN: settings.speak_key,
+            KeyEvent.ADD: settings.add_key,
+            KeyEvent.CANCEL: settings.cancel_key,
+        }
+        if bindings := [Binding(event, chord) for event, chord in chords.items() if chord]:
+            self._watches["key"] = Watch("the global key", system.keys(bindings), key_events(on_key), Held())
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """As the one Sayso of this home, which the others ask."""
+        async with serving(self._answer), self.watching(self._on_notice):
+            yield
 
     def mute(self, muted: bool) -> None:
         self.hold_mute(muted)
@@ -88,12 +99,6 @@ class Desktop:
             "recording": sorted({caller.name for caller in self._recording.callers}),
             "watching": {name: watch.working for name, watch in self._watches.items()},
         }
-
-    def hold_mute(self, muted: bool) -> None:
-        self.holds.replace("mute", {"mute": "mute"} if muted else {})
-
-    def _saw_lock(self, locked: bool) -> None:
-        self.holds.replace("lock", {"lock": "the screen lock"} if locked else {})
 
     async def _answer(self, request: dict[str, Any]) -> Mapping[str, object]:
         match request:

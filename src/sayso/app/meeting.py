@@ -6,13 +6,14 @@ import os
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
 from sayso.app import models
 from sayso.app.chat import open_chat
-from sayso.app.own_devices import MUTE_POLL_S, require_microphone
+from sayso.app.own_devices import follow_mute, require_microphone
 from sayso.audio import files
 from sayso.config import Settings
 from sayso.core import folders
@@ -36,7 +37,7 @@ class Meeting:
     """`notify` and `on_line` may be called on any thread."""
 
     def __init__(self, settings: Settings, notify: Callable[[str], None], on_line: Callable[[Line], None]) -> None:
-        self.stop = asyncio.Event()
+        self.stop, self._muted = asyncio.Event(), False
         self._settings, self._notify, self._on_line = settings, notify, on_line
 
     async def record(self, on_start: Callable[[Path], None]) -> Path:
@@ -57,7 +58,7 @@ class Meeting:
                 writing.add_done_callback(self._warn_of_failure)
                 on_start(folder)
                 try:
-                    async with beside(self._follow_mute(microphone)):
+                    async with beside(follow_mute(partial(self._mute, microphone))):
                         await recorder.record(tracks, tape, self.stop)
                 except OSError as error:
                     cut_short = error.strerror
@@ -99,14 +100,11 @@ class Meeting:
         if not self.stop.is_set() and not writing.cancelled() and (error := writing.exception()):
             self._notify(f"The transcript has stopped, but the sound is still being recorded: {error}")
 
-    async def _follow_mute(self, microphone: recorder.Track) -> None:
-        was_muted = False
-        while True:
-            if (muted := mute.is_muted()) != was_muted:
-                microphone.stream.want(not muted)
-                self._notify("Muted: the microphone is closed." if muted else "The microphone is open again.")
-                was_muted = muted
-            await asyncio.sleep(MUTE_POLL_S)
+    def _mute(self, microphone: recorder.Track, muted: bool) -> None:
+        if muted != self._muted:
+            self._muted = muted
+            microphone.stream.want(not muted)
+            self._notify("Muted: the microphone is closed." if muted else "The microphone is open again.")
 
     def _new_folder(self) -> Path:
         parent = self._settings.meeting.folder or folders.made_home() / "meetings"

@@ -1,11 +1,10 @@
 """For commands that open a device themselves, and must be as polite about it as a conversation is."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
-from typing import Any
 
-from sayso.app.desktop import Desktop
+from sayso.app.desktop import HoldSources
 from sayso.audio import devices
 from sayso.audio.playback import Speaker
 from sayso.audio.sound import DeviceSound, Listener
@@ -36,22 +35,22 @@ async def unless_held(
     async def refuse() -> None:
         raise SaysoError(refusal(await held.get()))
 
-    async def unasked(_: dict[str, Any]) -> Mapping[str, object]:
-        return {}
-
-    async def follow_mute() -> None:
-        while True:  # `sayso mute` tells only the running Sayso.
-            desktop.hold_mute(mute.is_muted())
-            await asyncio.sleep(MUTE_POLL_S)
-
-    changes = {"speak_key": "", "add_key": "", "cancel_key": "", "ignore": [*settings.desktop.ignore, OURSELVES]}
-    keyless = settings.desktop.model_copy(update=changes)
-    desktop = Desktop(keyless, on_holds=on_holds, on_key=lambda _: None, on_notice=lambda _: None, answer=unasked)
-    async with desktop.watching():
+    ignoring_us = settings.desktop.model_copy(update={"ignore": [*settings.desktop.ignore, OURSELVES]})
+    sources = HoldSources(ignoring_us, on_holds)
+    async with sources.watching():
         if not held.empty():
             await refuse()
-        async with beside(refuse(), follow_mute()):
+        async with beside(refuse(), follow_mute(sources.hold_mute)):
             yield
+
+
+async def follow_mute(on_change: Callable[[bool], None]) -> None:
+    """`sayso mute` tells only the running Sayso, so other commands watch its file."""
+    muted = None
+    while True:
+        if muted != (muted := mute.is_muted()):
+            on_change(muted)
+        await asyncio.sleep(MUTE_POLL_S)
 
 
 def require_microphone(settings: Settings) -> None:

@@ -12,6 +12,8 @@ from sayso.desktop.recorders import callers, comparable
 
 
 def ignore(programs: Sequence[str]) -> None:
+    if not all(map(comparable, programs)):
+        raise BadUsage("A program's name cannot be empty.")
     if "desktop.ignore" in from_environment():
         raise BadUsage("SAYSO_DESKTOP__IGNORE overrides the config file. Add the program there, or unset it.")
     names = list(load().desktop.ignore)

@@ -12,6 +12,7 @@ from sayso.desktop.recorders import Recorder, process_name
 from sayso.desktop.watching import Looks
 
 CAPTURE = DEVICE_ACTIVE = SESSION_ACTIVE = 1
+SYSTEM_SOUNDS = 0  # in place of a process id
 POLL_S = 0.1
 
 
@@ -22,9 +23,7 @@ def looks() -> Looks[list[Recorder]]:
     while True:
         devices = enumerator.EnumAudioEndpoints(CAPTURE, DEVICE_ACTIVE)
         pids = {pid for index in range(devices.GetCount()) for pid in _recording_from(devices.Item(index))}
-        yield [
-            Recorder(str(pid), pid, process_name(pid)) for pid in sorted(pids - {0})
-        ]  # 0 is the system's own sounds.
+        yield [Recorder(str(pid), pid, process_name(pid)) for pid in sorted(pids - {SYSTEM_SOUNDS})]
         time.sleep(POLL_S)
 
 
