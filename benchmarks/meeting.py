@@ -13,6 +13,7 @@ import os
 import sys
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,12 @@ from sayso.app.meeting import Meeting
 from sayso.audio import files
 from sayso.config import load
 from sayso.core.clock import RATE
+from sayso.ear.meeting.lines import Line
 from sayso.ear.meeting.tape import Tape
 from sayso.ear.meeting.transcript import TranscriptFile
 from tests.support.spoken import recordings
 
-TENTHS = 10
+STEPS, LAST_LINE_S = 12, 20
 
 
 def record(path: Path, minutes: int) -> Tape:
@@ -43,19 +45,21 @@ def record(path: Path, minutes: int) -> Tape:
 
 
 def main(minutes: int) -> None:
-    sizes, process = [], psutil.Process()
+    process, marks = psutil.Process(), deque(np.linspace(0, 60 * minutes, STEPS + 1)[1:] - LAST_LINE_S)
+
+    def measure(line: Line) -> None:
+        if marks and line.start_s >= marks[0]:
+            size = process.memory_info()
+            own = size.rss - getattr(size, "shared", 0)
+            print(f"{marks.popleft() / 60:3.0f} min: {size.rss >> 20} MB resident, {own >> 20} MB own", flush=True)
+
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(SAYSO_HOME=home, SAYSO_LANGUAGE="en")
         tape = record(Path(home, "audio.wav"), minutes)
-        meeting = Meeting(load(), print, lambda _: sizes.append(process.memory_info()))
         began, used = time.perf_counter(), time.process_time()
-        meeting.write_down(tape.follow(), TranscriptFile(Path(home, "transcript.txt")))
+        Meeting(load(), print, measure).write_down(tape.follow(), TranscriptFile(Path(home, "transcript.txt")))
     seconds, used = tape.frames / RATE, time.process_time() - used
-    print(f"{minutes} min, {len(sizes)} lines: {seconds / (time.perf_counter() - began):.1f}x real time", end=", ")
-    print(f"{used / seconds:.0%} of a core if live")
-    tenths = [sizes[len(sizes) * tenth // TENTHS - 1] for tenth in range(1, TENTHS + 1)]
-    print("Resident MB after each tenth:", [size.rss >> 20 for size in tenths])
-    print("Own MB after each tenth:     ", [(size.rss - getattr(size, "shared", 0)) >> 20 for size in tenths])
+    print(f"{seconds / (time.perf_counter() - began):.1f}x real time, or {used / seconds:.0%} of a core if live")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,10 +14,12 @@ from sayso.app.chat import open_chat
 from sayso.audio import files
 from sayso.config.model import ModelChoice
 from sayso.core.clock import RATE
+from sayso.core.errors import SaysoError
 from sayso.desktop import mute
 from sayso.ear.meeting.lines import lines
 from sayso.ear.meeting.recorder import SPEAKER_POLL_S
 from sayso.ear.meeting.transcript import TranscriptFile
+from sayso.engines.recogniser import Transcript
 from sayso.mind import minutes
 from tests.support.model_server import ModelServer
 from tests.support.pulse import RAW, wait_until
@@ -128,6 +131,18 @@ def test_the_far_side_on_a_loudspeaker_is_written_down_once():
     )
     said = [(line.speaker, line.text) for line in lines(pieces, recogniser())]
     assert said == [("Far side", THEIRS), ("Far side", THEIRS), ("Here", MINE)]
+
+
+def test_a_recogniser_that_fails_for_a_moment_loses_no_line():
+    answers = iter(["One.", None, "Two."])
+
+    def recognise(_):
+        if text := next(answers):
+            return Transcript(text, "en")
+        raise SaysoError("The server broke off.")
+
+    pieces = (block[:, None] for block in files.in_blocks([speech(MINE), silence(1), speech(MINE)], RATE))
+    assert [line.text for line in lines(pieces, SimpleNamespace(recognise=recognise))] == ["One.", "Two."]
 
 
 async def test_a_long_transcript_is_summarised_in_parts_even_by_a_wordy_model():

@@ -1,5 +1,6 @@
 """A meeting's sound as lines of a transcript, each written down as soon as its speaker pauses."""
 
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import numpy as np
 
 from sayso.audio.echo import STEP, EchoCanceller
 from sayso.core.clock import BLOCK, RATE, Samples, samples
+from sayso.core.errors import SaysoError
 from sayso.ear.segmenter import SPEECH
 from sayso.ear.transcribe import CLIP, SHORTEST_SPEECH, quietest_cut
 from sayso.engines.recogniser import Recogniser
@@ -18,6 +20,8 @@ HERE, FAR_SIDE = "Here", "Far side"
 PAUSE_BLOCKS = samples(0.5) // BLOCK
 # The canceller needs the far side before its echo, and the two streams are only roughly in step.
 ECHO_DELAY_BLOCKS = 10
+# A recognition server that has worked may be restarting. The sound waits on the tape, so waiting loses nothing.
+RETRIES_S = (1, 2, 4, 8, 15, 30)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Side:
         self._blocks: list[Samples] = []
         self._voiced: list[int] = []
         self._first = 0
+        self._retries_s: tuple[float, ...] = ()
 
     def hear(self, block: Samples) -> Iterator[Line]:
         self._blocks.append(block)
@@ -55,9 +60,18 @@ class Side:
 
     def _recognise(self, count: int) -> Iterator[Line]:
         is_speech = sum(number <= count for number in self._voiced) * BLOCK >= SHORTEST_SPEECH
-        if is_speech and (text := self._recogniser.recognise(np.concatenate(self._blocks[:count])).text):
+        if is_speech and (text := self._words(np.concatenate(self._blocks[:count]))):
             yield Line((self._first + self._voiced[0]) * BLOCK / RATE, self._speaker, text)
         self._drop(count)
+
+    def _words(self, sound: Samples) -> str:
+        for wait_s in self._retries_s:
+            try:
+                return self._recogniser.recognise(sound).text
+            except SaysoError:
+                time.sleep(wait_s)
+        self._retries_s = RETRIES_S
+        return self._recogniser.recognise(sound).text
 
     def _drop(self, count: int) -> None:
         del self._blocks[:count]
