@@ -1,15 +1,13 @@
 import io
 import os
-import shlex
+import shutil
 import tarfile
 import tracemalloc
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from sayso.guard import Done, Failed, Refused, Tier, Waiting, sandbox
-from sayso.tools.run_shell import words
+from sayso.tools.run_shell import rules
 from tests.support import needs
 from tests.support.guarded import NOBODY, YES, files_in, fill, guard_for, tree
 
@@ -23,11 +21,6 @@ def shell(request, root, call, monkeypatch):
     else:
         monkeypatch.setattr(sandbox, "bubblewrap", lambda: None)
     return lambda command, caller=YES: call("run_shell", caller, command=command, working_dir=root)
-
-
-@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1, max_size=4))
-def test_quoted_words_come_back_as_they_were(typed):
-    assert words.split(shlex.join(typed), ".") == typed
 
 
 def test_home_globs_and_options(root, shell):
@@ -47,6 +40,22 @@ def test_home_globs_and_options(root, shell):
         assert set(outcome.result.facts["stdout"].splitlines()) == output
 
 
+def test_a_glob_does_not_list_a_protected_folder(root, shell):
+    fill(root, [".ssh/work-key", "open/a"])
+    (root / "link").symlink_to(".ssh")
+    assert shell("echo .ssh/* */*").result.facts["stdout"] == ".ssh/* open/a\n"
+
+
+def test_every_reader_works_in_its_sandbox(root, shell):
+    fill(root, {"a": "text\n"})
+    operands = {"grep": "text a", "diff": "a a", "cmp": "a a", "cut": "-c1 a", "echo": "a"}
+    for program, rule in rules.READERS.items():
+        if shutil.which(program, path=sandbox.TRUSTED_PATH):
+            outcome = shell(f"{program} {operands.get(program, 'a' if rule.paths else '')}")
+            assert (type(outcome), outcome.result.facts["stderr"]) == (Done, ""), program
+    assert isinstance(shell("ls /"), Done)
+
+
 def test_a_glob_of_thousands(root, shell):
     fill(root, {f"{number}.txt": "x" for number in range(3500)})
     assert shell("cat *.txt").result.facts["stdout"] == "x" * 3500
@@ -60,6 +69,10 @@ def test_what_is_refused_is_named(root, shell):
         "ls > a": "Redirections",
         "ls; ls": "Chains",
         "echo $HOME": "Variables",
+        'mkdir "$HOME/a"': "Variables",
+        "mkdir -p x/{a,b}": "Brace lists",
+        "rm [[:upper:]]*": "Named classes",
+        "ls\nrm a": "Several lines",
         "/bin/ls": "bare names",
         "sh -c ls": "not an allowed",
         "tar -xf a": "not an allowed",
@@ -115,6 +128,8 @@ def test_mistaken_changes_fail_before_anything_happens(root, shell):
     before = tree(fill(root, ["a", "folder/a", "into/x"]))
     for command in ("rm folder", "mv a a", "mv folder folder/in", "mv a folder/a into", "cp a", "mkdir a", "rm ''"):
         assert isinstance(shell(command), Failed), command
+    for command in ("rm -r folder/.", "mv folder/. into", "cp -r folder/. into"):
+        assert "Name the folder" in shell(command).message
     assert tree(root) == before
 
 

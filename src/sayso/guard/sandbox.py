@@ -42,6 +42,7 @@ class Sandbox:
     # Read-only, and not searched for secrets: for installed programs, or a program that can only list names.
     unsearched: Sequence[str] = ()
     network: bool = False
+    devices: bool = True  # /dev/null, terminals and the like, which take a quarter of a sandbox's time to set up.
     stand_ins: Sequence[StandIn] = ()
 
 
@@ -61,7 +62,7 @@ def wrap(command: Sequence[str], sandbox: Sandbox, folder: str | None, context: 
         return list(command)
     words = [program, *_ISOLATION, *(["--share-net"] if sandbox.network else []), "--tmpfs", "/tmp"]
     for path in (*SYSTEM, *(f"/etc/{name}" for name in _ETC + _NETWORK * sandbox.network)):
-        words += ["--ro-bind-try", path, path]
+        words += _system_mount(path)
     mounts = dict.fromkeys([*sandbox.read, *sandbox.unsearched], "--ro-bind") | dict.fromkeys(sandbox.write, "--bind")
     mounts |= {each.target: "--bind" if each.writable else "--ro-bind" for each in sandbox.stand_ins}
     sources = {each.target: each.source for each in sandbox.stand_ins}
@@ -69,7 +70,7 @@ def wrap(command: Sequence[str], sandbox: Sandbox, folder: str | None, context: 
         words += ["--dir", folder]
     if "/" in mounts:
         words += [mounts["/"], "/", "/"]
-    words += ["--proc", "/proc", "--dev", "/dev"]
+    words += ["--proc", "/proc", "--dev" if sandbox.devices else "--tmpfs", "/dev"]
     for path in sorted(mounts.keys() - {"/"}):  # Outer folders first, so that an inner one has the last word.
         words += [mounts[path], sources.get(path, path), path]
     for path in _start_up_files(sandbox, context):
@@ -77,6 +78,13 @@ def wrap(command: Sequence[str], sandbox: Sandbox, folder: str | None, context: 
     for path in _secrets(sandbox, context):
         words += ["--tmpfs", path, "--remount-ro", path] if os.path.isdir(path) else ["--ro-bind", os.devnull, path]
     return [*words, "--chdir", folder or "/", "--", *command]
+
+
+def _system_mount(path: str) -> list[str]:
+    """Each mount takes time, and most systems' /bin and /lib are only links into /usr."""
+    if os.path.islink(path) and (target := os.readlink(path)).startswith(("usr/", "/usr/")):
+        return ["--symlink", target, path]
+    return ["--ro-bind-try", path, path]
 
 
 def _start_up_files(sandbox: Sandbox, context: Context) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -29,7 +30,7 @@ class RunShell(Params):
 
 def run_shell(params: RunShell, context: Context) -> Result | Plan:
     folder = existing_folder(context.policy.readable(params.working_dir))
-    program, *rest = words.split(params.command, folder)
+    program, *rest = words.split(params.command, folder, partial(_may_list, context))
     if rule := rules.WRITERS.get(program):
         steps = changes.steps_for(program, rules.parse(program, rule, rest), folder, context.policy)
         return Plan(f"Carry out `{params.command}`." if steps else "There is nothing to change.", steps)
@@ -55,6 +56,11 @@ def run_added(action: Mapping[str, Any], context: Context) -> Result:
         raise Denied(f"{program} is no longer in guard.programs.")
     box = _sandbox_for_added(action["words"], folder, context)
     return _run([_locate(program), *rest], box, folder, action["timeout_s"], context, fine=(0,))
+
+
+def _may_list(context: Context, folder: str) -> bool:
+    context.check()
+    return not context.policy.secrets.match(os.path.realpath(folder))
 
 
 def _reader(
@@ -83,7 +89,9 @@ def _reader(
         return command, None
     if len(paths) > MAX_MOUNTS:
         paths = sorted({os.path.dirname(path) for path in paths})
-    return command, Sandbox(unsearched=paths) if rule.names_only and not descends else Sandbox(read=paths)
+    if rule.names_only and not descends:
+        return command, Sandbox(unsearched=paths, devices=False)
+    return command, Sandbox(read=paths, devices=False)
 
 
 def _as_typed(operand: str, path: str, folder: str) -> str:

@@ -16,6 +16,7 @@ def steps_for(program: str, arguments: Arguments, folder: str, policy: Policy) -
         raise BadUsage(f"{program} is missing a path.")
     paths, flags = [os.path.join(folder, operand) for operand in arguments.operands], arguments.flags
     recursive = bool(flags & {"-r", "-R", "-a", "--recursive"})
+    _refuse_dots(program, paths)
     steps: list[Step] = []
     if program == "mkdir":
         for path in map(policy.writable, paths):
@@ -36,6 +37,14 @@ def steps_for(program: str, arguments: Arguments, folder: str, policy: Policy) -
             steps += _steps.transfer(Move if program == "mv" else Copy, source, destination, policy)
             _need_recursive(source, recursive or program == "mv")
     return _without_overlap(list(dict.fromkeys(steps)))
+
+
+def _refuse_dots(program: str, paths: list[str]) -> None:
+    """`rm` and `mv` refuse a path that ends in a dot, and to `cp` it means merging two folders."""
+    merging = program == "cp" and os.path.isdir(paths[-1])
+    for path in paths if program == "rm" else paths[:-1] if program == "mv" or merging else []:
+        if os.path.basename(path.rstrip(os.sep)) in (".", ".."):
+            raise BadUsage(f"{program} cannot take {path}. Name the folder, or use * for what is in it.")
 
 
 def _need_recursive(path: str, given: bool) -> None:
