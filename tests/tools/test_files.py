@@ -7,6 +7,11 @@ from sayso.guard import Done, Failed, Refused, Tier
 from tests.support.guarded import NOBODY, fill, tree
 
 
+def test_text_in_an_older_encoding_is_named_as_such(root, call):
+    (root / "a.txt").write_bytes("Привет".encode("cp1251"))
+    assert "not UTF-8" in call("files", action="read", path=root / "a.txt").message
+
+
 def test_list_leaves_out_protected_names(root, call):
     fill(root, ["a.txt", "sub/b", ".env"])
     outcome = call("files", NOBODY, action="list", path=root)

@@ -1,8 +1,11 @@
 import json
 import os
 import sys
+import zipfile
 
 import pytest
+import soundfile
+from PIL import Image
 
 from sayso.guard import Done, Failed, Move
 from tests.support.guarded import NOBODY, YES, files_in, fill, tree
@@ -51,3 +54,18 @@ def test_by_date_and_a_second_time(root, call):
     os.utime(fill(root, ["a.pdf"]) / "a.pdf", (0, 1_710_500_000))
     assert call("organize_files", path=root, by="date").result.facts["folders"] == {"2024-03": 1}
     assert "already tidy" in call("organize_files", path=root, by="date", recursive=True).message
+
+
+def test_a_file_with_no_extension_is_known_by_its_contents(root, call):
+    Image.new("RGB", (4, 4)).save(root / "scan", "JPEG")
+    Image.new("RGB", (4, 4)).save(root / "2301.12345v2", "PDF")
+    soundfile.write(root / "memo", [0.0] * 100, 16_000, format="OGG")
+    for name, member in {"download": "a", "letter": "[Content_Types].xml", "drawing.kra": "a"}.items():
+        with zipfile.ZipFile(root / name, "w") as archive:
+            archive.writestr(member, "")
+    fill(root, {"notes": "plain words", "empty": "", "setup": "#!/bin/sh"})
+    call("organize_files", path=root)
+    assert set(files_in(root)) == {
+        *("Images/scan", "Documents/2301.12345v2", "Documents/letter", "Audio/memo", "Archives/download"),
+        *("Code/setup", "Other/drawing.kra", "Other/notes", "Other/empty"),
+    }

@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 from sayso.guard import Done, Failed
@@ -47,3 +48,25 @@ def test_a_damaged_file_or_a_playlist_fails_alone(root, call):
     outcome = call("transcode_media", path=root)
     assert (type(outcome), outcome.result.facts["failed"]) == (Failed, 2)
     assert set(files_in(root / "converted")) == {"good.mp4"}
+
+
+def test_av1(root, call):
+    film(root / "a.mov")
+    assert isinstance(call("transcode_media", path=root, codec="av1"), Done)
+    assert streams(root / "converted/a.mp4") == ["av1,48", "aac"]
+
+
+def test_what_is_converted_already_is_skipped_until_something_differs(root, call):
+    def converted(**options):
+        return call("transcode_media", path=root, destination=root, format="wav", **options).result.facts["files"]
+
+    film(root / "a.mov")
+    assert [converted(), converted()] == [1, 0]
+    film(root / "b.mov")
+    assert converted() == 1
+    (root / "a.wav").unlink()
+    assert converted() == 1
+    os.utime(root / "b.mov", (0, 0))
+    (root / "b.wav").unlink()
+    assert [converted(), converted()] == [1, 0]
+    assert call("transcode_media", path=root / "a.mov", destination=root, format="flac").result.facts["files"] == 1

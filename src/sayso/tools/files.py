@@ -85,7 +85,10 @@ def _read(path: str, offset: int) -> Result:
     if "\0" in text:
         raise SaysoError(f"{path} is not a text file.")
     end = offset + len(piece) - len(decoder.getstate()[0])
-    return _page(f"Read {path} ({in_units(size)}).", {"path": path, "content": text}, text, end, size)
+    summary = f"Read {path} ({in_units(size)})."
+    if "\ufffd" in text:
+        summary += " Part of it is not UTF-8, and is shown as \ufffd. Save it as UTF-8 to read it whole."
+    return _page(summary, {"path": path, "content": text}, text, end, size)
 
 
 def _page(summary: str, facts: dict[str, Any], text: str, end: int, total: int) -> Result:

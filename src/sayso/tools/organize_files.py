@@ -13,7 +13,7 @@ from sayso.core.errors import SaysoError
 from sayso.guard import Context, MakeFolder, Move, Params, Plan, Stamp, Step, Tier, Tool
 from sayso.guard.outcomes import plural
 from sayso.guard.walking import statuses
-from sayso.tools._kinds import OTHER, kind_of
+from sayso.tools._kinds import OTHER, kind_of_file
 from sayso.tools._steps import FreeNames, existing_folder, folded
 
 REPOSITORY_MARKS = frozenset({".git", ".hg", ".svn", ".jj"})
@@ -41,8 +41,9 @@ def organize_files(params: Organize, context: Context) -> Plan:
     _refuse_repository(top, context)
     groups: dict[str, list[Loose]] = defaultdict(list)
     for file in _loose_files(top, params.recursive, context):
+        context.check()
         month = params.by == "date" and time.strftime("%Y-%m", time.localtime(file.stamp.modified_ns // 10**9))
-        groups[month or kind_of(file.name)].append(file)
+        groups[month or kind_of_file(file.path, file.name)].append(file)
 
     steps: list[Step] = []
     moved: dict[str, int] = {}
