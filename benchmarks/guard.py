@@ -1,12 +1,14 @@
 """The guard's speed, beside vtai-agent, du and rsync.
 
-    python -m benchmarks.guard FOLDER PART... [--files N] [--peer PATH_TO_VTAI]
+    python -m benchmarks.guard [FOLDER [PART...]] [--files N] [--peer PATH_TO_VTAI]
 
 Every figure is the wall time of a whole process, with a warm file cache. Rivals take turns, and the median is given.
 The trees are built in FOLDER once and reused: N files of up to 4 kB, 100 to a folder.
+With no arguments, every part runs in a temporary folder. A rival that is not installed is left out.
 
-start     `--help` and `run system_info`, against the peer's (first run `HOME=FOLDER/user vtai init`).
-scan      `disk_audit` against `du -s`; an unchanged `backup_sync` against `rsync -a`.
+start     `--help` and `run system_info`, against the peer's.
+scan      `disk_audit` against `du -s`.
+backup    An unchanged `backup_sync` against `rsync -a`.
 organize  A recursive `organize_files` and its undo, at a tenth of N and at N, with the peak resident memory.
 stop      From the KILL file's appearing to the exit of a `run_shell` whose child is busy, and of a backup.
 """
@@ -15,9 +17,11 @@ import argparse
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -36,6 +40,9 @@ def measure(command: list[str]) -> tuple[float, float]:
 
 
 def race(title: str, ours: list[str], theirs: list[str], rounds: int) -> None:
+    if not shutil.which(theirs[0]):
+        print(f"{title}: Sayso {statistics.median(measure(ours)[0] for _ in range(rounds)) * 1000:.0f} ms")
+        return
     times = [(measure(ours)[0], measure(theirs)[0]) for _ in range(rounds + 1)][1:]
     mine, other = (statistics.median(column) for column in zip(*times, strict=True))
     rival = Path(theirs[0]).name
@@ -57,17 +64,23 @@ def grown(folder: Path, files: int) -> Path:
 
 
 def start(options: argparse.Namespace) -> None:
+    if shutil.which(options.peer):
+        subprocess.run([options.peer, "init"], stdout=subprocess.DEVNULL, check=False)
     race("--help", [SAYSO, "--help"], [options.peer, "--help"], 7)
     race("run system_info", [SAYSO, "run", "system_info"], [options.peer, "run", "system_info"], 7)
 
 
 def scan(options: argparse.Namespace) -> None:
     top = grown(options.folder, options.files)
-    race("disk_audit", tool("disk_audit", path=top), ["du", "-s", str(top)], 7)
-    backup = tool("backup_sync", source=top, destination=f"{top}-backup")
+    race("disk_audit", tool("disk_audit", path=top), ["du", "-s", str(top)], 11)
+
+
+def backup(options: argparse.Namespace) -> None:
+    top = grown(options.folder, options.files)
+    backing_up = tool("backup_sync", source=top, destination=f"{top}-backup")
     if not Path(f"{top}-backup").exists():
-        print("first backup_sync: {:.1f} s, {:.0f} MB".format(*measure(backup)))
-    race("unchanged backup_sync", backup, ["rsync", "-a", f"{top}/", f"{top}-backup"], 5)
+        print("first backup_sync: {:.1f} s, {:.0f} MB".format(*measure(backing_up)))
+    race("unchanged backup_sync", backing_up, ["rsync", "-a", f"{top}/", f"{top}-backup"], 5)
 
 
 def organize(options: argparse.Namespace) -> None:
@@ -82,8 +95,8 @@ def stop(options: argparse.Namespace) -> None:
     huge.parent.mkdir(exist_ok=True)
     huge.touch()
     os.truncate(huge, 10**11)
-    backup = tool("backup_sync", source=huge.parent, destination=options.folder / "huge-backup")
-    for command in (tool("run_shell", command=f"sha256sum '{huge}'"), backup):
+    backing_up = tool("backup_sync", source=huge.parent, destination=options.folder / "huge-backup")
+    for command in (tool("run_shell", command=f"sha256sum '{huge}'"), backing_up):
         delays = []
         for _ in range(5):
             child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -97,19 +110,23 @@ def stop(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, scan, organize, stop)}
+    parts = {part.__name__: part for part in (start, scan, backup, organize, stop)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=lambda text: Path(text).resolve())
-    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="part")
     parser.add_argument("--files", type=int, default=100_000)
     parser.add_argument("--peer", default="vtai")
     options = parser.parse_args()
-    (options.folder / "user").mkdir(parents=True, exist_ok=True)
-    os.environ["HOME"] = str(options.folder / "user")
-    os.environ["SAYSO_HOME"] = str(options.folder / "sayso")
-    os.environ["SAYSO_GUARD__WRITABLE_ROOTS"] = json.dumps([str(options.folder)])
-    for name in options.parts:
-        parts[name](options)
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"there is no part called {unknown.pop()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        options.folder = (options.folder or Path(scratch)).resolve()
+        (options.folder / "user").mkdir(parents=True, exist_ok=True)
+        os.environ["HOME"] = str(options.folder / "user")
+        os.environ["SAYSO_HOME"] = str(options.folder / "sayso")
+        os.environ["SAYSO_GUARD__WRITABLE_ROOTS"] = json.dumps([str(options.folder)])
+        for name in options.parts or parts:
+            parts[name](options)
 
 
 if __name__ == "__main__":

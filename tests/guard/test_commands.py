@@ -1,4 +1,10 @@
 import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
 
 from tests.support.guarded import files_in, fill, tree
 
@@ -44,6 +50,23 @@ def test_audit_filters_and_then_limits(call, sayso):
     assert [event["detail"].split()[0][-4:] for event in events] == [f"key{number}" for number in range(2, 7)]
     found = sayso("audit", "--grep", "KEY6", "--action", "files", "--run-id", events[-1]["run"], "--json").lines
     assert [event["decision"] for event in found] == ["called", "denied"]
+
+
+def test_audit_grep_ignores_case_in_any_script(guard, call):
+    call("files", action="list", path="~/Фото")
+    assert guard.audit.events(grep="фото")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM")
+def test_sigterm_stops_a_run_and_the_audit_says_so(root, guard):
+    os.truncate(fill(root, ["huge"]) / "huge", 10**11)
+    params = json.dumps({"action": "copy", "path": str(root / "huge"), "destination": str(root / "copy")})
+    with subprocess.Popen([sys.executable, "-m", "sayso", "run", "files", "--execute", "-p", params]) as child:
+        while child.poll() is None and not guard.audit.events(grep="By the user"):
+            time.sleep(0.02)
+        child.terminate()
+    assert (child.returncode, guard.audit.runs(1)[0]["status"]) == (3, "stopped")
+    assert not (root / "copy").exists()
 
 
 def test_a_dot_env_in_the_working_folder_is_ignored(root, sayso, monkeypatch):

@@ -1,15 +1,12 @@
 import errno
 import os
 import shutil
-import subprocess
-import sys
 import time
 
 import pytest
 
 from sayso.core.errors import SaysoError
-from sayso.guard import Failed, disk
-from tests.support import needs
+from sayso.guard import Failed, disk, journal
 from tests.support.guarded import NOBODY, YES, files_in, fill, tree
 
 
@@ -93,21 +90,18 @@ def test_a_drive_that_cannot_refuse_to_replace_still_loses_nothing(root, monkeyp
     assert tree(root) == {"a": "a", "b": "b"}
 
 
-def with_small_disk(mount_point, scenario, root):
-    """Runs a scenario in a process that sees a real 4 MiB file system at the mount point."""
-    mount_point.mkdir(exist_ok=True)
-    mounts = ["--dev-bind", "/", "/", "--size", str(4 << 20), "--tmpfs", mount_point]
-    code = f"import pathlib, sys, tests.guard.small_disk as m; m.{scenario}(*map(pathlib.Path, sys.argv[1:]))"
-    command = [needs.program("bwrap"), *mounts, sys.executable, "-c", code, root, mount_point]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+def test_undo_reports_its_progress(root, guard, call, monkeypatch):
+    monkeypatch.setattr(journal, "PAGE", 2)
+    call("organize_files", path=fill(root, ["a.pdf", "b.pdf", "c.pdf", "d.pdf"]))
+    reports = []
+    guard.undo(progress=reports.append)
+    assert [(report.done, report.total) for report in reports] == [(0, 5), (2, 5), (4, 5)]
 
 
-@pytest.mark.parametrize("scenario", ["move_across_devices", "fill_the_backup_drive", "back_up_to_a_new_root"])
-def test_on_another_device(root, scenario):
-    with_small_disk(root / "drive", scenario, root)
-
-
-def test_undo_when_the_disk_of_the_database_is_full(root, monkeypatch):
-    monkeypatch.setenv("SAYSO_HOME", str(root / "drive/sayso"))
-    with_small_disk(root / "drive", "undo_on_a_full_disk", root)
+def test_old_runs_leave_the_audit_unless_they_can_be_undone(root, guard, call, monkeypatch):
+    call("system_info")
+    undoable = call("files", action="write", path=root / "a", content="").run
+    monkeypatch.setattr(time, "time", lambda later=time.time() + 366 * 86_400: later)  # noqa: B008
+    recent = call("system_info").run
+    assert [run["id"] for run in guard.audit.runs(10)] == [recent, undoable]
+    assert {event["run"] for event in guard.audit.events()} == {recent, undoable}

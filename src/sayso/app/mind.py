@@ -55,8 +55,8 @@ async def open_shared(settings: Settings, notify: Notify) -> AsyncIterator[Share
         return await stack.enter_async_context(open_worker(settings, shared.guard, notify, await shared.chat()))
 
     async with AsyncExitStack() as stack:
-        shared = Shared(open_guard(settings), open_memory(settings), _once(chat), _once(worker))
-        shared.guard.in_private = lambda: shared.memory.private
+        memory = open_memory(settings)
+        shared = Shared(open_guard(settings, lambda: memory.private), memory, _once(chat), _once(worker))
         yield shared
 
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import click
 
-from sayso.cli.output import printable, show, warn
+from sayso.cli.output import erase_progress, show, show_progress, warn
 from sayso.guard import Caller, Done, Failed, Outcome, Progress, Stopped, Tier, Waiting
 from sayso.guard.outcomes import LISTED_STEPS, plural
 
 QUIET_S = 0.5
-_CLEAR_LINE = "\r\x1b[K"
 
 
 def terminal_caller(*, execute: bool, as_json: bool) -> Caller:
@@ -24,25 +23,20 @@ def terminal_caller(*, execute: bool, as_json: bool) -> Caller:
             return True
         return ask(waiting) if sys.stdin.isatty() and not as_json else None
 
-    caller = Caller("cli", approve, preview=not execute, progress=_progress_line())
-    signal.signal(signal.SIGTERM, lambda *_: caller.cancel.set())
-    return caller
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # The guard ends a run as it does on Ctrl-C.
+    return Caller("cli", approve, preview=not execute, progress=progress_line())
 
 
 def ask(waiting: Waiting) -> bool:
     warn(preview(waiting))
-    if waiting.plan.tier is Tier.IRREVERSIBLE:
+    on_interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)  # An event loop's would not end the prompt.
+    try:
+        if waiting.plan.tier is not Tier.IRREVERSIBLE:
+            return click.confirm("Go ahead?", err=True)
         typed = click.prompt('This cannot be undone. Type "confirm" to go ahead', default="no", err=True)
         return str(typed).strip().lower() == "confirm"
-    return click.confirm("Go ahead?", err=True)
-
-
-def ask_on_event_loop(waiting: Waiting) -> bool:
-    cancel = signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would not end the prompt
-    try:
-        return ask(waiting)
     finally:
-        signal.signal(signal.SIGINT, cancel)
+        signal.signal(signal.SIGINT, on_interrupt)
 
 
 def preview(waiting: Waiting, limit: int | None = LISTED_STEPS) -> str:
@@ -54,8 +48,7 @@ def preview(waiting: Waiting, limit: int | None = LISTED_STEPS) -> str:
 
 
 def report(outcome: Outcome, as_json: bool) -> None:
-    if sys.stderr.isatty():
-        click.echo(_CLEAR_LINE, err=True, nl=False)
+    erase_progress()
     if as_json:
         show(True, outcome.record(None) if isinstance(outcome, Waiting) else outcome.record(), "")
         return
@@ -91,12 +84,12 @@ def _clock(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds))
 
 
-def _progress_line() -> Callable[[Progress], None]:
+def progress_line() -> Callable[[Progress], None]:
     started = time.monotonic()
 
     def draw(progress: Progress) -> None:
-        if sys.stderr.isatty() and time.monotonic() - started > QUIET_S:
+        if time.monotonic() - started > QUIET_S:
             amount = f"{progress.done / progress.total:.0%}" if progress.total else f"{progress.done:,.0f}"
-            click.echo(f"{_CLEAR_LINE}{printable(progress.message)[:60]}: {amount}", err=True, nl=False)
+            show_progress(f"{progress.message[:60]}: {amount}")
 
     return draw

@@ -45,5 +45,6 @@ class GuardSettings(Section):
         [], description="More programs for run_shell. Each use counts as irreversible, and needs the sandbox."
     )
     trash_days: int = Field(30, ge=1, description="How long removed and replaced files are kept, and undo works.")
+    audit_days: int = Field(365, ge=1, description="How long a run and its events stay in the audit.")
     breaker_denials: int = Field(3, ge=1, description="This many identical denials trip the circuit breaker.")
     breaker_window_s: float = Field(60, gt=0, description="The seconds within which those denials are counted.")

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from sayso.guard import disk
-from sayso.guard.journal import Conflict
 
 CHUNK = 1 << 20
 
@@ -53,7 +52,7 @@ def _copy_file(source: str, target: str, keep_going: Callable[[], None], durable
             os.fsync(duplicate.fileno())
         duplicate.seek(0)
         if checksum(duplicate, keep_going) != digest.digest():
-            raise Conflict(f"The checksum of the copy of {source} differs from the original's.")
+            raise disk.Conflict(f"The checksum of the copy of {source} differs from the original's.")
     with suppress(PermissionError):  # FAT has no permissions.
         os.chmod(target, status.st_mode & 0o777)
     _copy_times(status, target)

@@ -14,10 +14,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+from sayso.core.errors import SaysoError
+
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 _FOLDER = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
 _CALL, _NO_REPLACE = ("renameatx_np", 4) if sys.platform == "darwin" else ("renameat2", 1)
 _rename_at = None if sys.platform == "win32" else getattr(ctypes.CDLL(None, use_errno=True), _CALL, None)
+
+
+class Conflict(SaysoError):
+    """The disk is not as the plan or the journal expects, so the file is left alone."""
 
 
 @contextmanager

@@ -10,13 +10,15 @@ from functools import partial
 from typing import Any
 
 from sayso.core.errors import Denied, SaysoError
-from sayso.guard import copying, disk, records
+from sayso.guard import copying, disk
 from sayso.guard.context import Context
-from sayso.guard.journal import Conflict, Entry, Journal
+from sayso.guard.disk import Conflict
+from sayso.guard.journal import Entry, Journal
 from sayso.guard.outcomes import LISTED_STEPS, plural
 from sayso.guard.plan import Convert, Copy, MakeFolder, Move, Plan, Stamp, Step, Trash, Write, count, describe
 from sayso.guard.tool import Result, Tool
 from sayso.guard.trash import TrashFolders
+from sayso.store.database import DiskFull
 
 # One flush of the journal serves a batch. A small one is also quick to drop when the run is stopped.
 BATCH_STEPS = 500
@@ -37,12 +39,10 @@ def carry_out(plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -
         more = f" (and {len(conflicts) - 1:,} more)" if conflicts[1:] else ""
         summary = f"Conflict: {conflicts[0]}{more} has changed meanwhile, so nothing was applied.\n{plan.on_conflict}"
         return Result(summary, {**plan.facts, "conflicts": conflicts}, ok=False)
-    records.keep_reserve()
     execution = _Execution(plan, tool, journal, context)
     try:
         execution.run()
     finally:
-        records.spend_reserve_if_full()
         if not journal.has(context.run.id):
             journal.remove_unused_trash(context.run.id)
     counts, problems = count(execution.done), execution.problems
@@ -80,6 +80,9 @@ class _Execution:
         while self._pending:
             try:
                 self._commit(self._prepare_batch())
+            except DiskFull as full:
+                self.problems.append(str(full))
+                return
             finally:
                 self._drop_unplaced()
 
@@ -91,9 +94,9 @@ class _Execution:
             step = self._pending.popleft()
             try:
                 batch.append((step, self._prepare(step)))
-            except Denied:
+            except (Denied, DiskFull):
                 raise
-            except (Conflict, SaysoError, OSError) as error:
+            except (SaysoError, OSError) as error:
                 self._fail(step, error)
                 self._drop_unplaced(keep={entry.source for _, entries in batch for entry in entries})
             if step.target in self._context.policy.roots:
@@ -115,7 +118,6 @@ class _Execution:
                     self._fail(step, error)
                 not_made += own[len(made) :]
         finally:
-            records.spend_reserve_if_full()
             self._journal.forget([*not_made, *ids])
 
     def _prepare(self, step: Step) -> list[Entry]:

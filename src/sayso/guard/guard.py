@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,7 @@ from sayso.config import Settings
 from sayso.core.errors import BadUsage, Denied, SaysoError
 from sayso.guard import stopping
 from sayso.guard.audit import Audit, Run
-from sayso.guard.context import Caller, Context
+from sayso.guard.context import Caller, Context, Progress
 from sayso.guard.journal import Journal
 from sayso.guard.outcomes import Done, Failed, Outcome, Refused, Stopped, Undone, Waiting
 from sayso.guard.plan import Plan
@@ -18,6 +19,7 @@ from sayso.guard.policy import Policy
 from sayso.guard.records import Records
 from sayso.guard.tool import Result, Tool
 from sayso.guard.waiting import WaitingRoom
+from sayso.store import database
 
 DAY_S = 86_400
 BREAKER = (
@@ -30,16 +32,19 @@ _STATUS = {Done: "done", Waiting: "waiting", Refused: "denied", Failed: "failed"
 class Guard:
     """Synchronous, and safe to share between threads."""
 
-    def __init__(self, settings: Settings, catalogue: Mapping[str, Tool[Any]]) -> None:
+    def __init__(
+        self, settings: Settings, catalogue: Mapping[str, Tool[Any]], in_private: Callable[[], bool] | None = None
+    ) -> None:
+        """`in_private` says whether the user is in private mode just now. Without it, the settings say."""
         self.settings = settings
         self.policy = Policy(settings.guard)
         self._catalogue = catalogue
+        self._in_private = in_private or (lambda: settings.memory.private)
         self._added: dict[str, Tool[Any]] = {}
         self._records = Records()
         self._room = WaitingRoom(self._records)
         self._journal = Journal(self._records)
         self.audit = Audit(self._records)
-        self.in_private: Callable[[], bool] = lambda: settings.memory.private
 
     def close(self) -> None:
         self._records.close()
@@ -62,14 +67,13 @@ class Guard:
         context = Context(self.settings, self.policy, caller, run or self.audit.begin(caller.face, name))
 
         def work() -> Outcome:
+            self.audit.prune(older_than_s=self.settings.guard.audit_days * DAY_S)
             tool = self.tool(name)
             request = json.dumps(arguments, sort_keys=True, default=str, ensure_ascii=False)
             context.run.note(name, "" if self._is_private(tool) else request, decision="called")
             self._check_not_stopped(context)
             answer = tool.run(tool.validate(arguments), context)
-            return self._answer(
-                tool, answer, context, request=hashlib.sha256(ascii((name, request)).encode()).hexdigest()
-            )
+            return self._answer(tool, answer, context, hashlib.sha256(ascii((name, request)).encode()).hexdigest())
 
         return self._audited(name, context, work, mark=run is None)
 
@@ -104,16 +108,18 @@ class Guard:
     def can_undo(self, run: str) -> bool:
         return self._journal.has(run)
 
-    def undo(self, run: str | None = None) -> Undone:
+    def undo(self, run: str | None = None, progress: Callable[[Progress], None] = lambda _: None) -> Undone:
         """Reverses a run, by default the last that changed files. It works while the KILL file is there."""
         if run is None and (run := self._journal.last_run()) is None:
             raise SaysoError("There is nothing to undo.")
         found = self.audit.run(run)
         if found["status"] == "running":
+            self._records.catch_up()  # It may have ended when there was no room to say so.
             raise SaysoError(f"Run {found['id']} is still going. End it first, with `sayso stop`.")
         if not self._journal.has(found["id"]):
             raise SaysoError(f"Run {found['id']} has nothing to undo: it changed no files, was undone, or is too old.")
-        undone = Undone(found["id"], found["title"], *self._journal.undo(found["id"]))
+        restored, left = self._journal.undo(found["id"], lambda done, total: progress(Progress(done, total, "Undoing")))
+        undone = Undone(found["id"], found["title"], restored, left)
         record = Run(undone.run, self._records)
         record.note("undo", " ".join([undone.message, *undone.left[:20]]), decision="done")
         record.mark("partly undone" if undone.left else "undone")
@@ -126,7 +132,8 @@ class Guard:
         plan, caller, follow_up = answer, context.caller, request is None
         if not plan.steps and plan.action is None:
             return self._finished(tool, Result(f"{plan.summary} {plan.remark}".strip(), plan.facts), context)
-        if plan.tier > tool.tier:
+        # A tool that only reads may still have to ask, as before it sends a place's name away.
+        if plan.tier > tool.tier and (plan.steps or not plan.harmless):
             raise Denied(f"{tool.name} made a plan that goes beyond what the tool declares.")
         self.policy.check(plan, context.check)
         self._drop_stale(request or "")
@@ -151,6 +158,8 @@ class Guard:
 
         summary = "" if self._is_private(tool) else plan.summary
         context.run.note(tool.name, f"By {approver}. {summary}", decision="allowed")
+        self._records.tend_reserve()
+        self._records.catch_up()  # Nothing changes unless the approval is on record.
         context.check()
         if plan.action is not None and tool.perform:
             return self._answer(tool, tool.perform(plan.action, context), context, request=None)
@@ -195,6 +204,8 @@ class Guard:
         except (SaysoError, OSError) as error:
             status = error.exit_status if isinstance(error, SaysoError) else 1
             outcome = Failed(run.id, name, str(error), status, undoable=self._journal.has(run.id))
+        except sqlite3.OperationalError as error:
+            outcome = Failed(run.id, name, str(database.explained(error)), undoable=self._journal.has(run.id))
         finally:
             self._record(outcome, run, mark)
         return self._escalated(outcome) if isinstance(outcome, Refused) else outcome
@@ -202,14 +213,13 @@ class Guard:
     def _record(self, outcome: Outcome, run: Run, mark: bool) -> None:
         status = _STATUS[type(outcome)]
         private = isinstance(outcome, Done | Waiting) and self._is_private(self.tool(outcome.tool))
-        with self._records.writing():
-            run.note(outcome.tool, "" if private else outcome.message, decision=status)
-            if mark:
-                run.mark(status)
+        run.note(outcome.tool, "" if private else outcome.message, decision=status)
+        if mark:
+            run.mark(status)
 
     def _is_private(self, tool: Tool[Any]) -> bool:
         """Whether the audit gets only that the tool ran, and not its arguments or result."""
-        return tool.private or self.in_private()
+        return tool.private or self._in_private()
 
     def _escalated(self, refused: Refused) -> Refused:
         limits = self.settings.guard

@@ -12,17 +12,19 @@ import errno
 import json
 import os
 import shutil
+import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from sayso.guard import disk
+from sayso.guard.disk import Conflict
 from sayso.guard.plan import Stamp
 from sayso.guard.protected import TRASH_NAME
 from sayso.guard.records import Records
 
-PAGE = 2000
+PAGE = 500
 
 
 class Entry(NamedTuple):
@@ -33,10 +35,6 @@ class Entry(NamedTuple):
     stamp: Stamp
 
 
-class Conflict(Exception):
-    """The disk is not as the plan or the journal expects, so the file is left alone."""
-
-
 class Journal:
     def __init__(self, records: Records) -> None:
         self._records = records
@@ -44,15 +42,19 @@ class Journal:
     def record(self, run: str, entries: Sequence[Entry]) -> range:
         """Returns the entries' ids."""
         rows = [(run, e.kind, os.fsencode(e.source), os.fsencode(e.target), json.dumps(e.stamp)) for e in entries]
-        with self._records.writing(durable=True) as connection:
+
+        def insert(connection: sqlite3.Connection) -> int:
             connection.executemany("INSERT INTO journal (run, kind, source, target, stamp) VALUES (?,?,?,?,?)", rows)
-            last = connection.execute("SELECT last_insert_rowid()").fetchone()[0]
+            return int(connection.execute("SELECT last_insert_rowid()").fetchone()[0])
+
+        last = self._records.atomically(insert, durable=True)
         return range(last + 1 - len(rows), last + 1)
 
     def forget(self, ids: Sequence[int]) -> None:
+        # In small transactions, which fit on a full disk.
+        query = "DELETE FROM journal WHERE id IN (SELECT value FROM json_each(?))"
         for start in range(0, len(ids), PAGE):
-            with self._records.writing() as connection:
-                connection.executemany("DELETE FROM journal WHERE id = ?", zip(ids[start : start + PAGE]))
+            self._records.write_or_hold(query, [json.dumps(ids[start : start + PAGE])])
 
     def has(self, run: str) -> bool:
         return bool(self._records.read("SELECT 1 FROM journal WHERE run = ? LIMIT 1", [run]))
@@ -66,11 +68,15 @@ class Journal:
         rows = self._records.read("SELECT run FROM journal WHERE NOT tried ORDER BY id DESC LIMIT 1")
         return rows[0]["run"] if rows else None
 
-    def undo(self, run: str) -> tuple[int, list[str]]:
+    def undo(self, run: str, progress: Callable[[int, int], None]) -> tuple[int, list[str]]:
         """Returns how many changes were reversed, and why others were not. Those stay, for another try."""
-        restored, left, settled, before = 0, [], [], 2**63 - 1
+        restored, before = 0, 2**63 - 1
+        left: list[str] = []
+        settled: list[int] = []
+        total = self._records.read("SELECT count(*) FROM journal WHERE run = ?", [run])[0][0]
         query = "SELECT * FROM journal WHERE run = ? AND id < ? ORDER BY id DESC LIMIT ?"
         while rows := self._records.read(query, (run, before, PAGE)):
+            progress(len(settled) + len(left), total)
             for row in rows:
                 source, target = os.fsdecode(row["source"]), os.fsdecode(row["target"])
                 try:
@@ -83,7 +89,7 @@ class Journal:
             before = rows[-1]["id"]
         self.remove_unused_trash(run)
         self.forget(settled)
-        self._records.write("UPDATE journal SET tried = 1 WHERE run = ?", [run])
+        self._records.write_or_hold("UPDATE journal SET tried = 1 WHERE run = ?", [run])
         return restored, left
 
     def record_trash(self, run: str, folder: str) -> None:

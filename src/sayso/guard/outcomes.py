@@ -75,7 +75,8 @@ class Failed(_Outcome):
 
     def record(self) -> dict[str, Any]:
         result = {"summary": self.result.summary, **self.result.facts} if self.result else None
-        return self._record(False, result is not None, result, error=self.message)
+        executed = result is not None and "problem" not in result  # A tool that names a problem did nothing.
+        return self._record(False, executed, result, error=self.message)
 
 
 @dataclass(frozen=True)

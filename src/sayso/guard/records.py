@@ -1,67 +1,101 @@
-"""The guard's connection to the database: shared between threads, and usable on a full disk."""
+"""The guard's connection to the database: shared between threads, and usable on a full disk.
 
+There, a write is tried again in the room that a reserve file has kept. If even that fails, what is only being
+reported is held in memory until it fits, and whatever a change depends on raises `DiskFull`.
+"""
+
+import logging
+import os
 import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from sayso.core import folders
-from sayso.core.errors import SaysoError
 from sayso.store import database
+from sayso.store.database import DiskFull
+
+log = logging.getLogger(__name__)
 
 RESERVE_BYTES = 1 << 20
+MAX_HELD = 10_000
+T = TypeVar("T")
 
 
 class Records:
     def __init__(self) -> None:
-        spend_reserve_if_full()
+        self._reserve = folders.made_home() / "reserve"
+        self.tend_reserve()
         self._lock = threading.RLock()
+        self._held: list[tuple[str, Sequence[Any]]] = []
         self._connection = database.connect()
         self._connection.execute("PRAGMA synchronous = NORMAL")
+        self._connection.create_function("casefold", 1, str.casefold)
 
     def read(self, query: str, values: Sequence[Any] = ()) -> list[sqlite3.Row]:
         with self._lock:
+            with suppress(DiskFull):
+                self.catch_up()
             return self._connection.execute(query, values).fetchall()
 
     def write(self, query: str, values: Sequence[Any] = ()) -> sqlite3.Cursor:
-        with self.writing() as connection:
-            return connection.execute(query, values)
+        return self.atomically(lambda connection: connection.execute(query, values))
 
-    @contextmanager
-    def writing(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
-        """A transaction, or part of the one that is open. Any survives a crash; a durable one, a power cut too."""
+    def write_or_hold(self, query: str, values: Sequence[Any]) -> None:
         with self._lock:
-            if self._connection.in_transaction:
-                yield self._connection
-                return
             try:
-                if durable:
-                    self._connection.execute("PRAGMA synchronous = FULL")
-                with database.transaction(self._connection):
-                    yield self._connection
-            except sqlite3.OperationalError as error:
-                spend_reserve_if_full()
-                raise SaysoError(f"Cannot write to {folders.database_file()}: {error}.") from None
-            finally:
-                if durable:
-                    self._connection.execute("PRAGMA synchronous = NORMAL")
+                self.write(query, values)
+            except DiskFull as full:
+                if len(self._held) >= MAX_HELD:
+                    raise
+                if not self._held:
+                    log.warning("The audit is held in memory for now. %s", full)
+                self._held.append((query, values))
+
+    def catch_up(self) -> None:
+        """Writes what is held, or raises."""
+        if self._held:
+            self.atomically(lambda _: None)
+
+    def atomically(self, work: Callable[[sqlite3.Connection], T], *, durable: bool = False) -> T:
+        """One transaction, which may be run twice. Any survives a crash; a durable one, a power cut too."""
+        with self._lock:
+            with suppress(DiskFull):
+                return self._commit(work, durable)
+            self._reserve.unlink(missing_ok=True)
+            with suppress(sqlite3.OperationalError):  # After this, SQLite writes its log over the old one.
+                self._connection.execute("PRAGMA wal_checkpoint")
+            return self._commit(work, durable)
+
+    def tend_reserve(self) -> None:
+        """Sets room aside while there is some, and gives it up when there is none. Opening the database needs some."""
+        free = shutil.disk_usage(self._reserve.parent).free
+        if free < RESERVE_BYTES:
+            self._reserve.unlink(missing_ok=True)
+        elif free > 2 * RESERVE_BYTES and not self._reserve.exists():
+            with suppress(OSError):
+                self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # Zeros take no room where files are compressed.
 
     def close(self) -> None:
         with self._lock:
+            with suppress(DiskFull):
+                self.catch_up()
             self._connection.close()
 
-
-def keep_reserve() -> None:
-    """Sets space aside before files change, because opening the database to undo them needs some."""
-    reserve = folders.home() / "reserve"
-    if not reserve.exists():
-        with suppress(OSError):
-            reserve.write_bytes(bytes(RESERVE_BYTES))
-
-
-def spend_reserve_if_full() -> None:
-    reserve = folders.home() / "reserve"
-    if reserve.exists() and shutil.disk_usage(reserve.parent).free < RESERVE_BYTES:
-        reserve.unlink(missing_ok=True)
+    def _commit(self, work: Callable[[sqlite3.Connection], T], durable: bool) -> T:
+        try:
+            if durable:
+                self._connection.execute("PRAGMA synchronous = FULL")
+            with database.transaction(self._connection):
+                for query, values in self._held:
+                    self._connection.execute(query, values)
+                result = work(self._connection)
+            self._held.clear()
+            return result
+        except sqlite3.OperationalError as error:
+            raise database.explained(error) from None
+        finally:
+            if durable:
+                self._connection.execute("PRAGMA synchronous = NORMAL")

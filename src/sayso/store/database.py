@@ -1,5 +1,6 @@
 """Opening Sayso's one database: private, shared between processes, and at the newest schema."""
 
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -11,6 +12,13 @@ from sayso.core.errors import SaysoError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 BUSY_TIMEOUT_S = 30
+# What the write-ahead log shrinks to after a large transaction.
+LOG_BYTES = 4 << 20
+NEARLY_FULL_BYTES = 1 << 20
+
+
+class DiskFull(SaysoError):
+    pass
 
 
 def connect() -> sqlite3.Connection:
@@ -24,11 +32,21 @@ def connect() -> sqlite3.Connection:
     try:
         _use_wal(connection)
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        connection.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
         _migrate(connection)
     except sqlite3.DatabaseError as error:
         connection.close()
-        raise SaysoError(f"Cannot open the database {path}: {error}. It was left as it is.") from None
+        raise explained(error) from None
     return connection
+
+
+def explained(error: sqlite3.DatabaseError) -> SaysoError:
+    """SQLite reports a full disk as an I/O error too, or as a file that it cannot open."""
+    code, home = getattr(error, "sqlite_errorcode", 0) & 0xFF, folders.home()
+    vague = code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+    if code == sqlite3.SQLITE_FULL or (vague and shutil.disk_usage(home).free < NEARLY_FULL_BYTES):
+        return DiskFull(f"The disk that holds {home} is full. Free some space on it.")
+    return SaysoError(f"Cannot use the database {folders.database_file()}: {error}. It was left as it is.")
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget
     from sayso import config
     from sayso.app.goal import pursue
     from sayso.app.guard import open_guard
-    from sayso.cli.guarded import ask_on_event_loop, report
+    from sayso.cli.guarded import ask, report
     from sayso.guard import Outcome, Progress, Tier, Waiting
     from sayso.mind.goal import Call, Face
 
@@ -31,7 +31,7 @@ def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget
             return True
         if as_json or not sys.stdin.isatty():
             return None
-        return ask_on_event_loop(waiting)
+        return ask(waiting)
 
     def progress(update: Call | Progress | Outcome) -> None:
         if isinstance(update, Call):

@@ -10,7 +10,14 @@ from sayso.cli.output import json_option
 @json_option
 def command(tool: str, params: str, execute: bool, as_json: bool) -> None:
     """Run one tool. Changes are only previewed, unless you add --execute."""
+    import atexit
+    import gc
     import json
+    from contextlib import closing
+
+    # Most runs are short, and looking for garbage among what they import would take a fifth of their time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
     from sayso.app.guard import open_guard
     from sayso.cli.guarded import report, terminal_caller
@@ -21,6 +28,7 @@ def command(tool: str, params: str, execute: bool, as_json: bool) -> None:
         raise click.BadParameter(f"not valid JSON: {error}", param_hint="--params") from None
     if not isinstance(arguments, dict):
         raise click.BadParameter('give an object, such as {"path": "~/Downloads"}', param_hint="--params")
-    outcome = open_guard().call(tool, arguments, terminal_caller(execute=execute, as_json=as_json))
+    with closing(open_guard()) as guard:
+        outcome = guard.call(tool, arguments, terminal_caller(execute=execute, as_json=as_json))
     report(outcome, as_json)
     raise SystemExit(outcome.exit_status)
