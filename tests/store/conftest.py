@@ -1,0 +1,1 @@
+from tests.support.guarded import call, guard, root  # noqa: F401
