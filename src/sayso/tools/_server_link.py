@@ -17,6 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from sayso.config.servers import ServerSettings
 from sayso.core.errors import SaysoError
+from sayso.core.tether import tethered
 from sayso.engines.keys import api_key
 from sayso.guard.stopping import POLL_S
 
@@ -114,7 +115,8 @@ class Link:
 
 
 def _launch(settings: ServerSettings) -> mcp.StdioServerParameters:
-    program, *arguments = (str(Path(word).expanduser()) if word.startswith("~/") else word for word in settings.command)
+    words = [str(Path(word).expanduser()) if word.startswith("~/") else word for word in settings.command]
+    program, *arguments = tethered(words)
     key = {settings.api_key_name: api_key(settings.api_key_name)} if settings.api_key_name else {}
     # In the home folder, so that `npx` or `python -m` takes nothing from where Sayso was started.
     return mcp.StdioServerParameters(command=program, args=arguments, env=settings.environment | key, cwd=Path.home())

@@ -10,6 +10,8 @@ import sys
 from typing import Any
 
 from sayso.core.errors import SaysoError
+from sayso.core.tether import tethered
+from sayso.desktop.autostart import AS_MODULE
 from sayso.guard import Context
 from sayso.guard.children import run_child
 
@@ -17,8 +19,7 @@ from sayso.guard.children import run_child
 def run_command(name: str, words: list[str], context: Context) -> dict[str, Any]:
     if context.caller.face == "voice":
         raise SaysoError("This is a spoken conversation already: just reply.")
-    # -P: the working directory is the caller's project, and no module in it may stand in for ours.
-    command = [sys.executable, "-P", "-m", "sayso", name, "--json", *words]
+    command = tethered([sys.executable, *AS_MODULE, name, "--json", *words])
     finished = run_child(command, context, environment=os.environ)
     if finished.status:
         raise SaysoError(finished.stderr.strip().rpartition("sayso: ")[2])

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from sayso.core.errors import BadUsage, Denied, SaysoError
+from sayso.core.tether import tethered
 from sayso.engines.coding_agents import locate
 from sayso.guard import Context, Params, Plan, Result, Tier, Tool, sandbox
 from sayso.guard.children import plain_environment, run_child
@@ -105,7 +106,7 @@ def _analyse(program: str, goal: str, copy: str, saved: str, context: Context) -
 
     with open(saved, "xb") as output:
         finished = run_child(
-            words,
+            words if sandbox.bubblewrap() else tethered(words),
             context,
             folder=folder,
             environment=plain_environment() | variables | ({"HOME": "/tmp"} if sandbox.bubblewrap() else {}),

@@ -1,0 +1,66 @@
+"""Keeps a program, and all that it starts, from outliving Sayso, even a Sayso that is killed.
+
+This file runs between the two as a small process of its own. The program has its streams and gives its exit status.
+"""
+
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+POLL_S = 0.2
+GOODBYE_S = 0.5
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def tethered(command: Sequence[str]) -> list[str]:
+    return [sys.executable, "-P", __file__, str(os.getpid()), *command]
+
+
+def _hold(sayso: psutil.Process, program: str, *arguments: str) -> int:
+    over = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: over.set())
+    if sys.platform == "linux":  # A daemon that loses its parent becomes a child of this process.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    child = subprocess.Popen([shutil.which(program) or program, *arguments])
+    threading.Thread(target=_wait, args=(child, over), daemon=True).start()
+    while not over.wait(POLL_S) and is_alive(sayso):
+        pass
+    family = psutil.Process().children(recursive=True)  # Now, since elsewhere than on Linux an orphan is lost.
+    child.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(GOODBYE_S)
+    for member in {*family, *psutil.Process().children(recursive=True)}:
+        with suppress(psutil.Error):
+            member.kill()
+    return status if (status := child.wait()) >= 0 else 128 - status
+
+
+def _wait(child: subprocess.Popen[bytes], over: threading.Event) -> None:
+    if sys.platform == "linux":  # Adopted children would pile up as zombies.
+        with suppress(ChildProcessError):
+            while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)) and ended.si_pid != child.pid:
+                os.waitpid(ended.si_pid, 0)
+    child.wait()
+    over.set()
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(_hold(psutil.Process(int(sys.argv[1])), *sys.argv[2:]))
+    except (OSError, psutil.NoSuchProcess) as error:
+        sys.exit(str(error))
