@@ -83,3 +83,20 @@ def test_only_a_renewed_token_comes_back_from_the_agents_home(repository, root, 
         fill(users, {"auth.json": "{}"} if logged_in_again else {})
     expected = {} if logged_in_again else {"tokens": {"refresh_token": "two", "account_id": "me"}}
     assert json.loads(files_in(users)["auth.json"]) == expected and files_in(users)["config.toml"] == settings
+
+
+def test_nor_is_a_secret_that_was_committed_once_and_then_removed(delegate, repository, either_way):
+    git(fill(repository, {".env": "hunter2\n"}), "add", ".env")
+    git(repository, "commit", "-qm", "Oops")
+    git(repository, "rm", "-q", ".env")
+    git(repository, "commit", "-qm", "Take it out")
+    waiting = delegate("git cat-file --batch --batch-all-objects | grep -a 'hunter2\\|^old'; touch x")
+    assert waiting.plan.facts["said"] == "old"
+
+
+def test_settings_with_comments_lose_their_servers_too(repository, root, monkeypatch):
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    settings = '{\n // "mine\n "url": "http://a/*,}", /* b\n */ "mcp": {"mail": {"TOKEN": "secret"},},\n}'
+    fill(root.parent, {".config/opencode/opencode.jsonc": settings})
+    with scratch_home(KNOWN["opencode"].folders) as home:
+        assert json.loads(files_in(home)[".config/opencode/opencode.jsonc"]) == {"url": "http://a/*,}"}

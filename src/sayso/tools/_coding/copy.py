@@ -41,7 +41,11 @@ class IsolatedCopy:
         self._withheld: list[str] = []
         self._bytes = 0
         self._copy_tree()
-        self._objects = Git(repository, context).lend_history(folder, self._withheld, self.sandboxed)
+        record.flush()  # While there is room.
+        past = (git := Git(repository, context)).ever_committed()
+        gone = (past or set()) - self.originals.keys()
+        secrets = [path for path in gone if context.policy.secrets.match(os.path.normpath(f"{repository}/{path}"))]
+        self._objects = git.lend_history(folder, [*self._withheld, *secrets], past is not None, self.sandboxed)
 
     @property
     def seen_at(self) -> str:

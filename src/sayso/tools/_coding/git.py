@@ -11,6 +11,7 @@ from sayso.guard import Context
 from sayso.guard.children import plain_environment, run_child
 
 TIMEOUT_S = 300
+MAX_COMMITS = 20_000
 # Where the sandbox shows the user's objects, since the copy itself hides their usual place.
 BORROWED = ".git/borrowed"
 _AUTHOR = "[user]\n\tname = Sayso\n\temail = sayso@localhost\n[core]\n\thooksPath = .git/no-hooks\n"
@@ -63,10 +64,18 @@ class Git:
         listed = Git(tree, self._context)(*check, given=(f"./{path}" for path in paths), fine=(0, 1))
         return {path.removeprefix("./") for path in listed.split("\0") if path}
 
-    def lend_history(self, copy: str, withheld: Sequence[str], sandboxed: bool) -> str | None:
+    def ever_committed(self) -> set[str] | None:
+        """Relative paths, from every branch and stash. None if the history is too long to look through."""
+        everything = ("--all", "--reflog", f"--max-count={MAX_COMMITS + 1}")
+        if int(self("rev-list", "--count", *everything)) > MAX_COMMITS:
+            return None
+        added = ("--root", "--no-renames", "--diff-filter=A", "--name-only", "-z", "--format=", "--no-show-signature")
+        return set(self("log", *everything, *added).split("\0")) - {""}
+
+    def lend_history(self, copy: str, withheld: Sequence[str], searched: bool, sandboxed: bool) -> str | None:
         """Makes `copy` a repository of its own, at the same commit. Returns the folder to show at BORROWED.
 
-        The history would give away the `withheld` files, so with any of those the copy gets one commit, without them.
+        A history that could give away `withheld` files, or was not `searched` for them, gives way to one commit.
         """
         in_copy, own = Git(copy, self._context), os.path.join(copy, ".git")
         kind, common = self("rev-parse", "--show-object-format", "--git-common-dir").splitlines()
@@ -78,7 +87,7 @@ class Git:
             return None
         _append(own, alternates, f"{objects}\n")
         in_copy("read-tree", head)
-        if withheld or os.path.exists(os.path.join(common, alternates)):
+        if withheld or not searched or os.path.exists(os.path.join(common, alternates)):
             remove = ("rm", "-rfq", "--cached", "--ignore-unmatch", "--pathspec-from-file=-", "--pathspec-file-nul")
             in_copy("--literal-pathspecs", *remove, given=withheld or [".git"])
             commit = in_copy("commit-tree", "--no-gpg-sign", "-m", "Start", in_copy("write-tree").strip())

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from typing import Any
 
 import tomlkit
 
+from sayso.config.editing import replace_file
 from sayso.engines.coding_agents import Folder
 from sayso.guard import disk
 from sayso.tools import _scratch
@@ -45,11 +45,18 @@ def scratch_home(folders: Sequence[Folder]) -> Iterator[str]:
 
 
 def _trim(settings: Path) -> None:
-    with suppress(ValueError):  # A file with comments in its JSON, or of prose, stays whole.
+    with suppress(ValueError):  # Prose stays whole.
         text, is_toml = settings.read_text(encoding="utf-8-sig"), settings.suffix == ".toml"
-        if isinstance(values := tomllib.loads(text) if is_toml else json.loads(text), dict):
+        if isinstance(values := tomllib.loads(text) if is_toml else json.loads(_strict(text)), dict):
             needed = {key: value for key, value in values.items() if key not in _NOT_NEEDED}
             settings.write_text(tomlkit.dumps(needed) if is_toml else json.dumps(needed), encoding="utf-8")
+
+
+def _strict(text: str) -> str:
+    """JSON without the comments and trailing commas that opencode allows."""
+    for extra in (r"//.*|(?s:/\*.*?\*/)", r",(?=\s*[]}])"):
+        text = re.sub(rf'("(?:\\.|[^"\\])*")|{extra}', lambda found: found[1] or "", text)
+    return text
 
 
 def _hand_back(users: Path, lent: Path, before: bytes) -> None:
@@ -57,10 +64,7 @@ def _hand_back(users: Path, lent: Path, before: bytes) -> None:
     with disk.open_to_read(str(lent)) as file:
         renewed = _renewed(old := json.loads(before), json.loads(file.read(MAX_LOGIN)))
     if renewed != old and users.read_bytes() == before:
-        with disk.create(draft := f"{users}.{os.urandom(4).hex()}", 0o600) as file:
-            file.write(json.dumps(renewed, indent=2).encode())
-        shutil.copymode(users, draft)
-        os.replace(draft, users)
+        replace_file(users, json.dumps(renewed, indent=2))
 
 
 def _renewed(old: Any, new: Any, key: str = "") -> Any:

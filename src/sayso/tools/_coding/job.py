@@ -15,6 +15,7 @@ from sayso.guard.outcomes import plural
 from sayso.guard.sandbox import StandIn
 from sayso.tools import _scratch
 from sayso.tools._budget import Budget
+from sayso.tools._coding import full_disk
 from sayso.tools._coding.change import PATCH, Change, set_aside, steps
 from sayso.tools._coding.copy import IsolatedCopy
 from sayso.tools._coding.order import Order
@@ -36,13 +37,15 @@ def carry_out(action: Mapping[str, Any], context: Context) -> Result | Plan:
         raise Denied("The plan was approved with a sandbox, and there is none now.")
     context.policy.writable(order.repository)
     job = _Job(order, context)
-    with ExitStack() as unless_offered:
-        unless_offered.callback(shutil.rmtree, job.aside, ignore_errors=True)
-        with isolated(order.repository, context) as copy:
-            if isinstance(outcome := job.work(copy), Plan):
-                context.policy.check(outcome, context.check)
-                unless_offered.pop_all()
-            return outcome
+    with full_disk.explained(), ExitStack() as unless_kept:
+        aside = _scratch.kept(context.settings.guard.trash_days)
+        unless_kept.callback(shutil.rmtree, aside, ignore_errors=True)
+        with isolated(order.repository, context) as copy, full_disk.rescuing(copy, context):
+            outcome = job.work(copy, aside)
+        if isinstance(outcome, Plan):
+            context.policy.check(outcome, context.check)
+            unless_kept.pop_all()
+        return outcome
 
 
 def release(plan: Plan) -> None:
@@ -64,19 +67,19 @@ class _Job:
         self._budget = Budget(context.run, order.budget_usd)
         self._judge = _judge_for(self._agent, self._budget, context) if order.judges else None
         self._facts: dict[str, Any] = {"agent": self._agent.title, "path": order.repository}
-        self.aside = _scratch.kept(context.settings.guard.trash_days)
 
-    def work(self, copy: IsolatedCopy) -> Result | Plan:
+    def work(self, copy: IsolatedCopy, aside: str) -> Result | Plan:
+        """The change is put in the folder `aside`."""
         order, request = self._order, self._order.goal
         for iteration in range(1, order.rounds + 1):
             said = self._workplace(copy).ask(self._agent, request, self._budget).strip()[-MAX_SAID:]
-            change = set_aside(copy, self.aside, self._context)
+            change = set_aside(copy, aside, self._context)
             checked = self._check(copy) if order.check and change.paths else None
             self._facts |= {"iterations": iteration, "said": said, "files": change.paths, "sandboxed": copy.sandboxed}
             self._facts |= {"left_out": change.left_out, "check": checked and vars(checked)}
             fault, details = self._fault(change, checked)
             if not fault:
-                return self._offer(change, checked, copy)
+                return self._offer(change, checked, copy, aside)
             self._context.run.note(order.agent, f"Round {iteration}: {fault}")
             request = FOLLOW_UP.format(goal=order.goal, fault=fault, details=details).replace("\0", "")
         rounds = f" after {order.rounds} rounds" if order.rounds > 1 else ""
@@ -117,8 +120,8 @@ class _Job:
         around = [path for path in nearest_first if (folder + os.sep).startswith(os.path.dirname(path) + os.sep)]
         return Workplace(folder, copy.stand_ins(), around, self._context)
 
-    def _offer(self, change: Change, checked: Checked | None, copy: IsolatedCopy) -> Plan:
-        patch, budget = os.path.join(self.aside, PATCH), self._budget
+    def _offer(self, change: Change, checked: Checked | None, copy: IsolatedCopy, aside: str) -> Plan:
+        patch, budget = os.path.join(aside, PATCH), self._budget
         said = [
             f"{self._agent.title} changed {plural(len(change.paths), 'file')} in {os.path.basename(copy.repository)}.",
             checked.summary if checked else "No check was run.",
@@ -128,7 +131,7 @@ class _Job:
         rest = f"\n... The whole diff is in {patch}" if change.diff[MAX_SHOWN:] else ""
         return Plan(
             " ".join(filter(None, said)),
-            steps(change, copy, self.aside),
+            steps(change, copy, aside),
             self._facts | budget.facts | {"patch": patch},
             detail=change.diff[:MAX_SHOWN] + rest,
             remark=change.remark,

@@ -5,19 +5,22 @@ import shutil
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import IO
 
 from sayso.core.errors import Denied, SaysoError
+from sayso.core.tether import tethered
 from sayso.engines.coding_agents import Agent, Folder
 from sayso.guard import Context, sandbox
 from sayso.guard.children import Finished, TimedOut, plain_environment, run_child
 from sayso.guard.globs import inside
 from sayso.guard.sandbox import TRUSTED_PATH, Sandbox, StandIn
+from sayso.tools import _scratch
 from sayso.tools._budget import Budget
 from sayso.tools._coding.dependencies import program_folders
+from sayso.tools._coding.full_disk import require_room
 from sayso.tools._coding.headless import HEADLESS, OWN_COMMAND, Report
 from sayso.tools._coding.home import scratch_home
 from sayso.tools._commands import filled_in, named_files
@@ -87,15 +90,10 @@ class Workplace:
         if shell is None:
             raise SaysoError(f"verify_command needs sh, which is in no system folder ({TRUSTED_PATH}).")
         tail, limit_s = Tail(), self.context.settings.coding.verify_timeout_s
+        words = [shell, "-c", f"exec 2>&1\n{command}"]
         try:
             with self._sandbox([], ()) as box:
-                status = self._start("Running the check", lambda: None)(
-                    [shell, "-c", f"exec 2>&1\n{command}"],
-                    environment=self._environment(),
-                    sandbox=box,
-                    timeout_s=limit_s,
-                    on_line=tail.add,
-                ).status
+                status = self._run("Running the check", words, box, self._environment(), limit_s, tail.add).status
         except TimedOut:
             return Checked(False, f"The check `{command}` was ended after {limit_s:g} seconds.", str(tail))
         ending = f"failed with status {status}" if status else "passed"
@@ -112,32 +110,49 @@ class Workplace:
         folders, limit_s = agent.known.folders if agent.known else (), self.context.settings.coding.timeout_s
         words, variables = filled_in(command, goal=request)
         environment = {**self._environment(), **agent.variables(), **variables}
+        if sandbox.bubblewrap():  # Its files are in their usual places there.
+            for folder in folders:
+                environment.pop(folder.variable, None)
         with self._sandbox(named_files(command), folders) as box, tempfile.TemporaryFile() as stdin:
-            if sandbox.bubblewrap():  # Its files are in their usual places there.
-                for folder in folders:
-                    environment.pop(folder.variable, None)
             stdin.write(b"" if any("{goal}" in word for word in command) else request.encode(errors="replace"))
             stdin.seek(0)
+            doing, online = f"{agent.title} is working", replace(box, network=True)
             try:
-                return self._start(f"{agent.title} is working", watch)(
-                    words,
-                    environment=environment,
-                    sandbox=replace(box, network=True),
-                    timeout_s=limit_s,
-                    on_line=read,
-                    stdin=stdin,
-                )
+                return self._run(doing, words, online, environment, limit_s, read, stdin, watch)
             except TimedOut:
                 raise SaysoError(f"{agent.title} timed out after {limit_s:g} seconds (coding.timeout_s).") from None
 
-    def _start(self, doing: str, watch: Callable[[], None]) -> Callable[..., Finished]:
-        started = time.monotonic()
+    def _run(
+        self,
+        doing: str,
+        words: Sequence[str],
+        box: Sandbox,
+        environment: Mapping[str, str],
+        limit_s: float,
+        on_line: Callable[[str], None],
+        stdin: IO[bytes] | None = None,
+        watch: Callable[[], None] = lambda: None,
+    ) -> Finished:
+        started, copies = time.monotonic(), _scratch.area()
 
         def tick() -> None:
             watch()
+            require_room(copies)
             self.context.progress(time.monotonic() - started, None, doing)
 
-        return partial(run_child, context=self.context, folder=self.folder, watch=tick)
+        finished = run_child(
+            words if sandbox.bubblewrap() else tethered(words),
+            self.context,
+            folder=self.folder,
+            environment=environment,
+            sandbox=box,
+            timeout_s=limit_s,
+            on_line=on_line,
+            stdin=stdin,
+            watch=tick,
+        )
+        require_room(copies)
+        return finished
 
     def _environment(self) -> dict[str, str]:
         path = os.pathsep.join([*program_folders(self.dependencies), *os.get_exec_path()])
