@@ -1,10 +1,11 @@
-"""The time of an MCP call, beside vtai-agent's.
+"""The MCP server's start-up and calls, small and very large, on standard input and output and over HTTP.
 
-    python -m benchmarks.mcp [--peer PATH_TO_VTAI] [--calls N]
+    python -m benchmarks.mcp [start] [small] [large] [--peer PATH_TO_VTAI] [--calls N]
 
-Both servers run at once on standard input and output, each with a scratch home, and take turns. The client writes a
-line of JSON-RPC and reads the answer, so that no client library's time is counted. Each figure is the median after
-five calls to warm up. Sayso alone is then timed over HTTP, on one kept connection.
+The client writes a line of JSON-RPC and reads the answer, so that no client library's time is counted. Each server
+has a scratch home. `start` runs from the process's start to the list of tools: the median of five. `small` gives the
+median after five calls to warm up, with the servers taking turns; --peer adds vtai-agent to these two. `large` is a
+call of each kind on a fresh server, with the size of the answer and the server's peak memory (Linux only).
 """
 
 import argparse
@@ -18,7 +19,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,35 +28,34 @@ SAYSO = str(Path(sys.executable).with_name("sayso"))
 TOKEN = "a-token-for-the-benchmark"
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 WARM_UP = 5
+PEER = "vtai"
 
 
 class OverStdio:
     def __init__(self, *command: str) -> None:
-        started, pipe = time.perf_counter(), subprocess.PIPE
-        self._child: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        pipe = subprocess.PIPE
+        self.child: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self.ask("initialize", HELLO)
         self._send({"method": "notifications/initialized"})
-        self.ask("tools/list", {})
-        self.start_s = time.perf_counter() - started
 
     def ask(self, method: str, params: dict[str, Any]) -> Any:
         self._send({"id": time.monotonic_ns() % 2**31, "method": method, "params": params})
-        while "id" not in (answer := json.loads(self._child.stdout.readline())):
+        while "id" not in (answer := json.loads(self.child.stdout.readline())):
             pass
         return answer["result"]
 
     def close(self) -> None:
-        self._child.communicate()
+        self.child.communicate()
 
     def _send(self, message: dict[str, Any]) -> None:
-        self._child.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self._child.stdin.flush()
+        self.child.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.child.stdin.flush()
 
 
 class OverHttp:
     def __init__(self) -> None:
-        self._child: Any = subprocess.Popen([SAYSO, "mcp", "--transport=http", "--port=0"], stderr=subprocess.PIPE)
-        port = re.findall(rb":(\d+)/mcp", self._child.stderr.readline())[0]
+        self.child: Any = subprocess.Popen([SAYSO, "mcp", "--transport=http", "--port=0"], stderr=subprocess.PIPE)
+        port = re.findall(rb":(\d+)/mcp", self.child.stderr.readline())[0]
         self._connection = http.client.HTTPConnection("127.0.0.1", int(port))
         self._headers = {
             "Authorization": f"Bearer {TOKEN}",
@@ -73,8 +73,12 @@ class OverHttp:
 
     def close(self) -> None:
         self._connection.close()
-        self._child.terminate()
-        self._child.communicate()
+        self.child.terminate()
+        self.child.communicate()
+
+
+Server = OverStdio | OverHttp
+Servers = dict[str, Callable[[], Server]]
 
 
 def medians_ms(rivals: list[Callable[[], Any]], calls: int) -> list[float]:
@@ -95,10 +99,20 @@ def folder_of(parent: Path, files: int) -> str:
     return str(folder)
 
 
-def compare(home: Path, peer: str, calls: int) -> None:
-    subprocess.run([peer, "init"], check=True, stdout=subprocess.DEVNULL)
-    small, large = folder_of(home / "Downloads", 100), folder_of(home / "Downloads", 1000)
-    cases = [
+def time_start(servers: Servers) -> None:
+    def start_s(start: Callable[[], Server]) -> float:
+        started = time.perf_counter()
+        with closing(start()) as server:
+            server.ask("tools/list", {})
+            return time.perf_counter() - started
+
+    for name, start in servers.items():
+        print(f"start to tools/list, {name}: {statistics.median(start_s(start) for _ in range(5)):.2f} s")
+
+
+def time_small(servers: Servers, downloads: Path, calls: int) -> None:
+    small, large = folder_of(downloads, 100), folder_of(downloads, 1000)
+    cases: list[tuple[str, str, dict[str, Any]]] = [
         ("system_info", "system_info", {}),
         ("disk_audit, 100 files", "disk_audit", {"path": small}),
         ("disk_audit, 1,000 files", "disk_audit", {"path": large}),
@@ -107,39 +121,64 @@ def compare(home: Path, peer: str, calls: int) -> None:
         ("run_shell ls", "run_shell", {"command": f"ls {small}"}),
         ("a denied call", "run_shell", {"command": "no-such-program"}),
     ]
-    with (
-        closing(OverStdio(SAYSO, "mcp")) as ours,
-        closing(OverStdio(peer, "serve")) as theirs,
-        closing(OverHttp()) as web,
-    ):
-        print(f"start to tools/list (once): Sayso {ours.start_s:.2f} s, vtai {theirs.start_s:.2f} s")
+    with ExitStack() as stack:
+        running = {name: stack.enter_context(closing(start())) for name, start in servers.items()}
         for title, tool, arguments in cases:
             for_peer = {
                 "run_shell": arguments | {"dry_run": False},
                 "organize_files": {"directory": arguments.get("path"), "dry_run": True},
                 "disk_audit": arguments | {"include_caches": False},
             }.get(tool, arguments)
-            mine, other, over_http = (
-                partial(server.ask, "tools/call", {"name": tool, "arguments": given})
-                for server, given in ((ours, arguments), (theirs, for_peer), (web, arguments))
-            )
-            if "denied" not in title and (failures := [r for r in (mine(), other()) if r.get("isError")]):
+            rivals: list[Callable[[], Any]] = [
+                partial(server.ask, "tools/call", {"name": tool, "arguments": for_peer if name == PEER else arguments})
+                for name, server in running.items()
+            ]
+            if "denied" not in title and (failures := [got for rival in rivals if (got := rival()).get("isError")]):
                 raise SystemExit(f"{title} failed: {failures}")
-            sayso_ms, peer_ms = medians_ms([mine, other], calls)
-            print(
-                f"{title}: Sayso {sayso_ms:.2f} ms, vtai {peer_ms:.2f} ms, {peer_ms / sayso_ms:.1f}x;"
-                f" Sayso over HTTP {medians_ms([over_http], calls)[0]:.2f} ms"
-            )
+            medians = zip(running, medians_ms(rivals, calls), strict=True)
+            print(f"{title}: {', '.join(f'{name} {ms:.2f} ms' for name, ms in medians)}")
+
+
+def time_large(servers: Servers, downloads: Path) -> None:
+    many, few = folder_of(downloads, 100_000), folder_of(downloads, 1)
+    with (text := downloads / "text").open("w") as file:
+        file.writelines(f"{'x' * 99}\n" * 10_000 for _ in range(300))
+    cases: list[tuple[str, str, dict[str, Any]]] = [
+        ("a plan of 100,000 moves", "organize_files", {"path": many}),
+        ("a plan of 100,000 copies", "backup_sync", {"source": many, "destination": f"{many}-copy"}),
+        ("a plan of 100,000 removals", "backup_sync", {"source": few, "destination": many, "mirror": True}),
+        ("300 MB of output", "run_shell", {"command": f"cat {text}"}),
+    ]
+    for title, tool, arguments in cases:
+        for name in ("stdio", "HTTP"):
+            with tempfile.TemporaryDirectory() as os.environ["SAYSO_HOME"], closing(servers[name]()) as server:
+                server.ask("tools/list", {})
+                started = time.perf_counter()
+                answer = server.ask("tools/call", {"name": tool, "arguments": arguments})
+                took_s, size_kb = time.perf_counter() - started, len(json.dumps(answer)) // 1000
+                assert not answer.get("isError"), answer
+                peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.child.pid}/status").read_text())[0]
+            print(f"{title}, {name}: {took_s:.2f} s, answer {size_kb} kB, peak {int(peak_kb) >> 10} MB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--peer", default="vtai")
+    parser.add_argument("parts", nargs="*", default=["start", "small", "large"])
+    parser.add_argument("--peer")
     parser.add_argument("--calls", type=int, default=40)
     options = parser.parse_args()
+    servers: Servers = {"stdio": partial(OverStdio, SAYSO, "mcp"), "HTTP": OverHttp}
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(HOME=home, SAYSO_HOME=f"{home}/sayso", SAYSO_MCP_TOKEN=TOKEN, FASTMCP_CHECK_FOR_UPDATES="off")
-        compare(Path(home), options.peer, options.calls)
+        if options.peer:
+            subprocess.run([options.peer, "init"], check=True, stdout=subprocess.DEVNULL)
+            servers[PEER] = partial(OverStdio, options.peer, "serve")
+        if "start" in options.parts:
+            time_start(servers)
+        if "small" in options.parts:
+            time_small(servers, Path(home, "Downloads"), options.calls)
+        if "large" in options.parts:
+            time_large(servers, Path(home, "Downloads"))
 
 
 if __name__ == "__main__":

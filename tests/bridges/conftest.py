@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support import stand_in_agent
+from tests.support.delegating import sandboxed  # noqa: F401
 
 
 @pytest.fixture

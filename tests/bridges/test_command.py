@@ -1,11 +1,19 @@
+import asyncio
+import os
+
 import pytest
 
 from sayso.app import models
 from sayso.audio import files
+from sayso.bridges.confining import confined
 from sayso.cli import talking
 from sayso.config import load
+from sayso.config.coding import AgentSettings
 from sayso.core.clock import RATE
-from tests.support import spoken
+from sayso.core.errors import BadUsage
+from sayso.engines.coding_agents import Agent
+from tests.support import needs, spoken
+from tests.support.guarded import fill
 
 
 @pytest.fixture
@@ -42,3 +50,16 @@ def test_a_missing_or_unknown_agent_is_named(sayso, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "npm install -g @openai/codex" in sayso("talk", "--agent", "codex", status=1).stderr
     assert "tmux:PANE" in sayso("talk", "--agent", "clod", status=2).stderr
+
+
+async def test_only_recordings_that_were_asked_for_show_in_saysos_home(home, tmp_path, monkeypatch, sandboxed):
+    fill(home, ["mcp-token", "run/control", "recordings/1.wav"])
+    (home / "config.toml").symlink_to(fill(tmp_path, {"dotfile": "secret"}) / "dotfile")
+    shell = Agent("sh", needs.program("sh"), None, AgentSettings())
+    script = f"cd {home}; echo * */*; touch new; cat {tmp_path}/dotfile /proc/{os.getpid()}/environ"
+    async with confined(shell, print, with_recordings=True) as program:
+        child = await asyncio.create_subprocess_exec(*program, "-c", script, stdout=asyncio.subprocess.PIPE)
+        assert (await child.communicate())[0] == b"mcp-hatch recordings recordings/1.wav\n"
+    monkeypatch.chdir(home)
+    with pytest.raises(BadUsage, match="cannot work in Sayso's home"):
+        await confined(shell, print, with_recordings=False).__aenter__()

@@ -6,6 +6,8 @@ with ModelServer(steps(runs("codex", "echo hi > a.txt"), "Done.")) as server:
 
 import json
 import os
+import re
+from pathlib import Path
 
 from tests.support import needs
 from tests.support.guarded import fill
@@ -40,6 +42,23 @@ def runs(agent, command):
         "pi": ("bash", {"command": command}),
     }[agent]
     return Reply(calls=[(tool, arguments)])
+
+
+def writes(agent, name):
+    """A reply that has the agent make a file with its own tool for that."""
+    path, patch = str(Path(name).resolve()), f"*** Begin Patch\n*** Add File: {name}\n+new\n*** End Patch"
+    tool, arguments = {
+        "claude": ("Write", {"file_path": path, "content": "new"}),
+        "opencode": ("write", {"filePath": path, "content": "new"}),
+        "codex": ("exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"}),
+        "pi": ("write", {"path": name, "content": "new"}),
+    }[agent]
+    return Reply(calls=[(tool, arguments)])
+
+
+def uses_sayso(request, tool):
+    """A reply that calls one of Sayso's MCP tools, by the name under which the agent offers it."""
+    return Reply(calls=[(re.search(rf'"name": "(\w*{tool})"', json.dumps(request.body["tools"]))[1], {})])
 
 
 def steps(*script):

@@ -6,15 +6,16 @@ other words wait for the turn to end, and "stop" cancels it.
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
+from sayso.bridges.confining import confined
 from sayso.bridges.dialects import DIALECTS
 from sayso.bridges.dialects import protocol as reports
 from sayso.bridges.dialects.protocol import Dialect, Report
 from sayso.bridges.narration import Narration
 from sayso.bridges.permissions import Permissions
 from sayso.bridges.relay import Relay, message
-from sayso.bridges.wire import Wire, open_wire
+from sayso.bridges.wire import Wire
 from sayso.core.errors import SaysoError
 from sayso.core.tasks import beside
 from sayso.engines.coding_agents import Agent
@@ -135,10 +136,12 @@ async def open_bridge(
     agent: Agent, language: str, show: Callable[[str], None], with_audio_path: bool = False
 ) -> AsyncIterator[Bridge]:
     kind = DIALECTS[agent.name]
-    async with open_wire(agent, kind.arguments) as wire:
-        dialect = kind(wire)
+    async with AsyncExitStack() as stack:
+        program = await stack.enter_async_context(confined(agent, show, with_audio_path))
         try:
-            await asyncio.wait_for(dialect.greet(), START_S)
+            async with asyncio.timeout(START_S):
+                dialect = kind(wire := await stack.enter_async_context(kind.start(agent, program)))
+                await dialect.greet()
         except TimeoutError:
             raise SaysoError(f"{agent.title} did not start in {START_S} s. Run `{agent.name}` to see why.") from None
         bridge = Bridge(agent, dialect, language, show, with_audio_path)

@@ -14,10 +14,9 @@ from sayso.bridges.dialects.protocol import Action, Request
 from sayso.bridges.relay import Relay
 from sayso.core.language import Language
 from sayso.mind.question import Question, Verdict
+from sayso.mind.reasons import MOST_WORDS, bare_words, word_command
 from sayso.mind.turn import Announcement, Turn
 
-MOST_WORDS = 15
-_UNHEARD_SIGNS = re.compile(r"[<>|;&`$*~\n]|\.\.|\s[./](?:[\s'\"]|$)")
 _SHELL_WRAPPER = re.compile(r"^(?:/usr)?(?:/bin/)?(?:ba|z)?sh -l?c ")
 
 
@@ -79,10 +78,9 @@ class Permissions:
 
 
 def _word(action: Action, spoken: Language) -> str:
-    """As bare words. The mouth would skip what looks like a path or code, and `rm -r` must be heard with its target."""
     subject = _SHELL_WRAPPER.sub("", action.subject)
+    if action.kind == "run":
+        return word_command(subject, spoken)
     if action.kind == "edit":
         subject = " ".join(PureWindowsPath(path).name for path in subject.splitlines())  # it knows both separators
-    words = re.findall(r"[^\W_]{1,40}", subject)
-    unclear = action.kind == "run" and (len(words) > MOST_WORDS or _UNHEARD_SIGNS.search(subject))
-    return spoken.say("agent_run_unclear" if unclear else f"agent_{action.kind}", words=" ".join(words[:MOST_WORDS]))
+    return spoken.say(f"agent_{action.kind}", words=" ".join(bare_words(subject)[:MOST_WORDS]))

@@ -6,11 +6,9 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import IO, Any
-
-import psutil
 
 from sayso.core.errors import SaysoError
 from sayso.engines.coding_agents import Agent
@@ -40,9 +38,18 @@ class Wire:
                         return message
         except ValueError:
             raise SaysoError(f"{self.agent.title} sent a message of over {LONGEST_LINE >> 20} MB.") from None
+        raise await self._last_words()
+
+    async def receive_whole(self) -> Message:
+        """All its output as one message, for a command that prints a document and exits."""
+        with suppress(ValueError):
+            return dict(json.loads(await self._output.read()))
+        raise await self._last_words()
+
+    async def _last_words(self) -> SaysoError:
         status = await self._process.wait()
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 2000))
-        raise self.agent.failure(f"{self._errors.read().decode(errors='replace')} (It exited with status {status}.)")
+        return self.agent.failure(f"{self._errors.read().decode(errors='replace')} (It exited with status {status}.)")
 
     # JSON-RPC, for the agents that speak it.
 
@@ -71,46 +78,34 @@ class Wire:
 
 
 @asynccontextmanager
-async def open_wire(agent: Agent, arguments: Sequence[str]) -> AsyncIterator[Wire]:
-    """The agent works in the current folder, and ends with the block along with all that it started."""
+async def open_wire(agent: Agent, command: Sequence[str], variables: Mapping[str, str] = {}) -> AsyncIterator[Wire]:
+    """The agent works in the current folder. `command` must take all that it started with it when it ends."""
+    # The user's own, since it is their toolchain that the agent runs, but with no secret except the agent's.
+    environment = {name: value for name, value in os.environ.items() if not _WITHHELD.search(name)}
     with tempfile.TemporaryFile() as errors:
-        try:
-            process = await asyncio.create_subprocess_exec(
-                agent.program,
-                *arguments,
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=errors,
-                env=_environment(agent),
-                limit=LONGEST_LINE,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise agent.failure(str(error)) from error
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=errors,
+            env={**environment, **agent.variables(), **variables},
+            limit=LONGEST_LINE,
+            start_new_session=True,
+        )
         try:
             yield Wire(agent, process, errors)
         finally:
             await _end(process)
 
 
-def _environment(agent: Agent) -> dict[str, str]:
-    """The user's own, since it is their toolchain that the agent runs, but with no secret except the agent's."""
-    return {name: value for name, value in os.environ.items() if not _WITHHELD.search(name)} | dict(agent.variables())
-
-
 async def _end(process: asyncio.subprocess.Process) -> None:
     """The end of its input asks it to save its session and leave."""
     assert process.stdin
-    family = []
-    if process.returncode is None:
-        with suppress(psutil.Error):
-            parent = psutil.Process(process.pid)
-            family = [parent, *parent.children(recursive=True)]
     process.stdin.close()
+    ended = asyncio.ensure_future(process.wait())
     try:
-        await asyncio.wait([asyncio.ensure_future(process.wait())], timeout=GOODBYE_S)
+        await asyncio.wait([ended], timeout=GOODBYE_S)
     finally:
-        for member in family:
-            with suppress(psutil.Error):
-                member.kill()
-    await asyncio.wait([asyncio.ensure_future(process.communicate())], timeout=GOODBYE_S)
+        if process.returncode is None:
+            process.terminate()
+    await asyncio.wait([ended], timeout=GOODBYE_S)

@@ -17,6 +17,12 @@ class AgentSettings(Section):
         None, description="The environment variables that it inherits. Unset: a built-in agent's usual keys."
     )
     environment: dict[str, str] = Field({}, description="More variables for it.")
+    ask_first: bool = Field(
+        True, description="In `talk --agent`, it asks before it changes anything. Off: its own defaults decide."
+    )
+    hide_home: bool = Field(
+        True, description="In `talk --agent` on Linux, hide Sayso's home from it. It cannot use sudo meanwhile."
+    )
 
 
 class CodingSettings(Section):

@@ -1,23 +1,32 @@
 """Claude Code's stream-json, with the control messages that its own SDK uses."""
 
 import uuid
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 
 from sayso.bridges.dialects import protocol as reports
 from sayso.bridges.dialects.protocol import Dialect, Report, action_of
-from sayso.bridges.wire import Message, Wire
+from sayso.bridges.wire import Message, Wire, open_wire
+from sayso.engines.coding_agents import Agent
+
+_ARGUMENTS = (
+    *("--print", "--verbose", "--include-partial-messages"),
+    *("--input-format", "stream-json", "--output-format", "stream-json"),
+    *("--permission-prompt-tool", "stdio"),
+    *("--disallowedTools", "AskUserQuestion"),  # without its menu, it asks in words
+)
+# In its other modes a model approves, and so does its sandbox for any command that it holds.
+_ASKING = ("--permission-mode", "default", "--settings", '{"sandbox": {"autoAllowBashIfSandboxed": false}}')
 
 
 class Claude(Dialect):
-    arguments = (
-        *("--print", "--verbose", "--include-partial-messages"),
-        *("--input-format", "stream-json", "--output-format", "stream-json"),
-        *("--permission-prompt-tool", "stdio"),
-        *("--disallowedTools", "AskUserQuestion"),  # without its menu, it asks in words
-    )
-
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
+
+    @staticmethod
+    def start(agent: Agent, program: Sequence[str]) -> AbstractAsyncContextManager[Wire]:
+        return open_wire(agent, [*program, *_ARGUMENTS, *(_ASKING if agent.settings.ask_first else ())])
 
     async def greet(self) -> None:
         self._control("initialize")

@@ -1,18 +1,21 @@
 """The JSON-RPC of `codex app-server`."""
 
 import json
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from sayso.bridges.dialects import protocol as reports
 from sayso.bridges.dialects.protocol import Action, Dialect, Report, action_of
-from sayso.bridges.wire import Message, Wire
+from sayso.bridges.wire import Message, Wire, open_wire
+from sayso.engines.coding_agents import Agent
+
+_ASKING = {"approvalPolicy": "untrusted", "approvalsReviewer": "user"}
 
 
 class Codex(Dialect):
-    arguments = ("app-server",)
-
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
         self._thread = self._turn = ""
@@ -20,13 +23,18 @@ class Codex(Dialect):
         self._cancelled = False
         self._actions: dict[str, Action] = {}
 
+    @staticmethod
+    def start(agent: Agent, program: Sequence[str]) -> AbstractAsyncContextManager[Wire]:
+        return open_wire(agent, [*program, "app-server"])
+
     async def greet(self) -> None:
         await self._wire.call("initialize", clientInfo={"name": "sayso", "version": version("sayso")})
         self._wire.notify("initialized")
         login = await self._wire.call("account/read")
         if login["requiresOpenaiAuth"] and not login["account"]:
             raise self._wire.agent.failure("Not logged in")
-        self._thread = (await self._wire.call("thread/start", cwd=str(Path.cwd())))["thread"]["id"]
+        rules = _ASKING if self._wire.agent.settings.ask_first else {}
+        self._thread = (await self._wire.call("thread/start", cwd=str(Path.cwd()), **rules))["thread"]["id"]
 
     def prompt(self, text: str) -> None:
         self._turn, self._cancelled, self._actions = "", False, {}

@@ -1,18 +1,29 @@
-"""The JSON Lines of `pi --mode rpc`. Only its extensions ever ask for permission."""
+"""The JSON Lines of `pi --mode rpc`. pi itself never asks for permission: extensions do."""
 
+import json
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import partial
+from pathlib import Path
 
 from sayso.bridges.dialects import protocol as reports
 from sayso.bridges.dialects.protocol import Action, Dialect, Report, action_of
-from sayso.bridges.wire import Message, Wire
+from sayso.bridges.wire import Message, Wire, open_wire
+from sayso.engines.coding_agents import Agent
+
+_ASKING = Path(__file__).with_name("pi_asks.js")
+_OURS = "sayso:"  # How the title of that extension's question starts.
 
 
 class Pi(Dialect):
-    arguments = ("--mode", "rpc")
-
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
         self._error = ""
+
+    @staticmethod
+    def start(agent: Agent, program: Sequence[str]) -> AbstractAsyncContextManager[Wire]:
+        asking = ["--extension", str(_ASKING)] if agent.settings.ask_first else []
+        return open_wire(agent, [*program, "--mode", "rpc", *asking])
 
     async def greet(self) -> None:
         self._wire.send({"type": "get_available_models"})
@@ -42,8 +53,9 @@ class Pi(Dialect):
             case {"type": "auto_retry_start", "errorMessage": reason}:
                 return reports.Aside(str(self._wire.agent.failure(f"{reason}. It will try again.")))
             case {"type": "extension_ui_request", "method": "confirm", "id": number, "title": title}:
-                action = Action("use", title, message.get("message", ""))
-                return reports.Request(number, action, partial(self._permit, number))
+                return reports.Request(
+                    number, _action(title, message.get("message", "")), partial(self._permit, number)
+                )
             case {"type": "extension_ui_request", "method": "select" | "input" | "editor", "id": number}:
                 self._wire.send({"type": "extension_ui_response", "id": number, "cancelled": True})
                 return reports.Aside(f"Dismissed, since it cannot be answered by voice: {message.get('title')}")
@@ -57,3 +69,9 @@ class Pi(Dialect):
 
     def _permit(self, number: str, allowed: bool) -> None:
         self._wire.send({"type": "extension_ui_response", "id": number, "confirmed": allowed})
+
+
+def _action(title: str, detail: str) -> Action:
+    if title.startswith(_OURS):
+        return action_of(title.removeprefix(_OURS), json.loads(detail))
+    return Action("use", title, detail)

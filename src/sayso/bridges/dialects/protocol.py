@@ -2,11 +2,13 @@
 
 import difflib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from sayso.bridges.wire import Message, Wire
+from sayso.engines.coding_agents import Agent
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,11 @@ Report = Prose | PassageOver | Aside | Request | Withdrawn | TurnOver
 
 
 class Dialect(Protocol):
-    arguments: ClassVar[tuple[str, ...]]
-
     def __init__(self, wire: Wire) -> None: ...
+
+    @staticmethod
+    def start(agent: Agent, program: Sequence[str]) -> AbstractAsyncContextManager[Wire]:
+        """With the agent's `ask_first`, it is made to ask before it changes anything."""
 
     async def greet(self) -> None:
         """Returns when the agent is ready for its first turn."""
@@ -81,9 +85,17 @@ def action_of(tool: str, arguments: Mapping[str, Any]) -> Action:
     match tool.lower(), arguments:
         case "bash" | "powershell" | "execute", {"command": str(command)}:
             return Action("run", command, "(outside its sandbox)" if arguments.get("dangerouslyDisableSandbox") else "")
-        case "edit", {"old_string": str(old), "new_string": str(new)} if path:
-            lines = difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="")
-            return Action("edit", str(path), "\n".join(list(lines)[2:]))
         case "edit" | "write", {"diff": str(text)} | {"content": str(text)} if path:
             return Action("edit", str(path), text)
+        case "edit", {"edits": list(edits)} if path:
+            return Action("edit", str(path), "\n".join(map(_diff, edits)))
+        case "edit", _ if path:
+            return Action("edit", str(path), _diff(arguments))
     return Action("use", tool, json.dumps(arguments, ensure_ascii=False) if arguments else "")
+
+
+def _diff(edit: object) -> str:
+    match edit:
+        case {"old_string": str(old), "new_string": str(new)} | {"oldText": str(old), "newText": str(new)}:
+            return "\n".join(list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:])
+    return json.dumps(edit, ensure_ascii=False)

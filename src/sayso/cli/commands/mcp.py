@@ -2,6 +2,9 @@ import click
 
 from sayso.cli.output import json_option, show, warn
 
+# Objects between two looks for garbage. At Python's usual rate, a long plan's steps are looked over again and again.
+RARE_COLLECTIONS = 100_000
+
 
 @click.group("mcp", invoke_without_command=True)
 @click.option("--transport", type=click.Choice(["stdio", "http"]), default="stdio", show_default=True)
@@ -11,17 +14,27 @@ from sayso.cli.output import json_option, show, warn
 def command(context: click.Context, transport: str, host: str, port: int) -> None:
     """Serve the guarded tools to coding agents, over MCP."""
     if context.invoked_subcommand:
-        return
+        return None
+    from sayso.core import folders
+    from sayso.desktop import hatch
+
+    if transport == "stdio" and (door := folders.home() / hatch.NAME).is_socket():
+        return hatch.pass_through(door)
+
+    import gc
+
+    gc.disable()  # Until the server is built: the SDK's imports make many objects, and no garbage.
+
     from sayso.app.guard import open_guard
 
     guard = open_guard()  # A bad config fails before the slow import.
 
     from sayso.mcp.serving import serve_http, serve_stdio
 
-    if transport == "http":
-        serve_http(guard, host, port, warn)
-    else:
-        serve_stdio(guard)
+    gc.freeze()
+    gc.set_threshold(RARE_COLLECTIONS)
+    gc.enable()
+    return serve_http(guard, host, port, warn) if transport == "http" else serve_stdio(guard)
 
 
 @command.command()

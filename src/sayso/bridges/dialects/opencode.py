@@ -1,20 +1,35 @@
-"""The Agent Client Protocol, version 1, as `opencode acp` serves it."""
+"""opencode, over version 1 of the Agent Client Protocol."""
 
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 from sayso.bridges.dialects import protocol as reports
 from sayso.bridges.dialects.protocol import Action, Dialect, Report, action_of
-from sayso.bridges.wire import Message, Wire
+from sayso.bridges.wire import Message, Wire, open_wire
+from sayso.engines.coding_agents import Agent
+
+# An MCP tool is named SERVER_TOOL. Changing to and from its plan mode needs a menu.
+_ASKING = {"edit*": "ask", "bash*": "ask", "*_*": "ask", "plan_*": "deny"}
 
 
-class Acp(Dialect):
-    arguments = ("acp",)
-
+class Opencode(Dialect):
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
         self._session = ""
         self._shown: set[str] = set()
+
+    @staticmethod
+    @asynccontextmanager
+    async def start(agent: Agent, program: Sequence[str]) -> AsyncIterator[Wire]:
+        variables = {}
+        if agent.settings.ask_first:
+            async with open_wire(agent, [*program, "debug", "config"]) as wire:
+                variables["OPENCODE_PERMISSION"] = json.dumps(_asking(await wire.receive_whole()))
+        async with open_wire(agent, [*program, "acp"], variables) as wire:
+            yield wire
 
     async def greet(self) -> None:
         await self._wire.call("initialize", protocolVersion=1, clientCapabilities={})
@@ -58,6 +73,12 @@ class Acp(Dialect):
         kind = "allow_once" if allowed else "reject_once"
         chosen = ({"outcome": "selected", "optionId": each["optionId"]} for each in options if each["kind"] == kind)
         self._wire.respond(number, outcome=next(chosen, {"outcome": "cancelled"}))
+
+
+def _asking(settings: Message) -> Message:
+    """The last rule that matches wins, and ours are added last. So the user's follow again, under new names."""
+    own = {f"{tool}**": rule for tool, rule in settings.get("permission", {}).items()}
+    return _ASKING | own | {"task*": "deny"}  # A sub-agent's requests are not passed on, so it would wait for ever.
 
 
 def _action(call: Message) -> Action:
