@@ -1,7 +1,6 @@
 """API keys, which are never in the config file."""
 
 import os
-import sys
 
 from sayso.core.errors import BadUsage
 
@@ -17,11 +16,6 @@ def api_key(name: str) -> str:
 
 
 def _from_keyring(name: str) -> str | None:
-    if sys.platform == "linux":
-        from sayso.engines.secret_service import get_password
-
-        return get_password("sayso", name)
-
     import keyring
 
     try:
