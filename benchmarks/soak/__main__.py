@@ -1,4 +1,29 @@
-"""Plays the legs, and judges the whole."""
+"""A long conversation with everything going wrong, to see that nothing hangs, grows or is lost.
+
+    python -m benchmarks.soak [TURNS]
+
+A real `sayso talk --listen vad --json` listens through a private PulseAudio server while one core is kept busy. Short
+real clips are played in a reverberant room over its noise; requests that the recordings lack are spoken by Piper.
+Sayso's home, the user's files and the temporary folder lie on a 64 MB tmpfs. One home serves three legs: most turns
+go to a scripted remote model, a twentieth to the embedded model, and a last few end in SIGKILL. `schedule.py` says how
+often each scene comes; 50 turns meet them all. Sayso speaks at 1.5 times its usual speed, to save time.
+
+It exits with 1, and keeps the events, standard error and the database, unless all of this holds:
+
+- Each turn gets a spoken answer in time: a failure while its model is down, and otherwise never.
+- Each scene has come to its point at least once.
+- The database holds every finished turn, in order.
+- Each file keeps its checksum, and is back in its place after an undo.
+- In the first leg, memory, threads and open files are flat from just after each scene's first showing to the end.
+  A run of under 60 turns may be too short for that, and then says so.
+- Sayso prints no traceback, and ends on SIGTERM. No child outlives it, even after SIGKILL.
+
+A clip that is misheard is counted, and is no fault, but must be answered all the same. One that gives no words is
+followed by a clear sentence: if that gives none either, Sayso has gone deaf. After a recovery, the first
+sentence must be heard.
+
+Needs Linux with user namespaces, and Debian's pulseaudio, pulseaudio-utils, dbus and libasound2-plugins.
+"""
 
 import argparse
 import json
@@ -12,12 +37,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks import soak
 from benchmarks.soak import ledger
 from benchmarks.soak.scenes import Scene
 from benchmarks.soak.schedule import Leg, legs
 from benchmarks.soak.subject import Event, Miss, Size, Subject
-from benchmarks.soak.user import TRIES, Misheard, User
+from benchmarks.soak.user import TRIES, Retake, User
 from benchmarks.soak.world import HOME, World, open_world
 
 # A first run downloads the models.
@@ -38,12 +62,12 @@ class Soak:
     played: Counter[str] = field(default_factory=Counter)
     misses: list[str] = field(default_factory=list)
     events: dict[str, list[Event]] = field(default_factory=dict)
-    sizes: dict[str, list[Size]] = field(default_factory=dict)
+    sizes: list[Size] = field(default_factory=list)
 
     def run(self, leg: Leg) -> None:
         model = {} if leg.embedded else {"SAYSO_MODEL__BASE_URL": self.world.model.url}
         sayso = Subject(self.world.disk.enter, self.world.env | model, self.logs / leg.name)
-        self.events[leg.name], self.sizes[leg.name] = sayso.events, []
+        self.events[leg.name] = sayso.events
         try:
             sayso.expect("the microphone to open", START_S, self.world.room.server.listeners)
             self._converse(leg, User(self.world, sayso, leg.embedded, self.tally))
@@ -61,15 +85,14 @@ class Soak:
         print("MISS at", self.misses[-1], flush=True)
 
     def _converse(self, leg: Leg, user: User) -> None:
-        """Plain turns fill the gaps, so that the scenes are spread over the leg."""
-        order, in_a_row, shown = leg.order(self.world.chance), 0, 0
-        waiting = order[::-1]
-        while waiting or user.turns < leg.turns:
-            due = waiting and user.turns >= leg.turns * (1 - len(waiting) / len(order))
-            in_a_row = 0 if self._play(waiting.pop() if due else User.chat, user) else in_a_row + 1
+        in_a_row = shown = 0
+        for number, scene in enumerate(leg.order(self.world.chance, lambda: user.turns), 1):
+            in_a_row = 0 if self._play(scene, user) else in_a_row + 1
             if in_a_row == MISSES_IN_A_ROW or not user.sayso.alive:
                 raise Miss("Sayso does not recover")
-            self.sizes[leg.name].append(size := user.sayso.size())
+            size = user.sayso.size()
+            if not leg.embedded and number >= len(leg.scenes):
+                self.sizes.append(size)
             if user.turns >= shown + max(10, leg.turns // 20):
                 shown, seconds = user.turns, round(time.monotonic() - self.began)
                 print(f"{seconds} s, {self.tally['turns']} turns, {len(self.misses)} missed: {size}", flush=True)
@@ -83,7 +106,7 @@ class Soak:
                 scene(user)
                 self.played[name] += 1
                 break
-            except Misheard:
+            except Retake:
                 self.tally["scenes begun again"] += 1
                 user.sayso.type("/stop")
                 user.wait_for_quiet()
@@ -110,30 +133,27 @@ class Soak:
         if self.tally["not heard"] > max(2, MOST_NOT_HEARD * self.tally["turns"]):
             self.miss(f"{self.tally['not heard']} clips gave no words")
 
-        early, last = _windows(self.sizes[plan[0].name])
-        for name, before, after, allowed in zip(Size._fields, early, last, MOST_GROWTH, strict=True):
-            if after - before > allowed:
-                self.miss(f"{name} grew from {before} to {after}")
-
         return {
             "minutes": round((time.monotonic() - self.began) / 60, 1),
             **self.tally,
             "scenes passed": self.played,
             "lines said": len(said),
             "lines lost": len(lost),
-            "early": early._asdict(),
-            "last": last._asdict(),
+            "size": self._judge_growth(),
             "first sound ms": {name: _first_sound(events) for name, events in self.events.items()},
             "misses": self.misses,
         }
 
-
-def _windows(sizes: list[Size]) -> tuple[Size, Size]:
-    """The medians of the second and the last fifth."""
-    sizes, fifth = sizes or [Size(0, 0, 0, 0)], len(sizes) // 5
-    windows = sizes[fifth : 2 * fifth + 1], sizes[-fifth - 1 :]
-    early, last = (Size(*map(statistics.median, zip(*window, strict=True))) for window in windows)
-    return early, last
+    def _judge_growth(self) -> object:
+        """Compares the medians of the first and the last fifth."""
+        if not (fifth := len(self.sizes) // 5):
+            return "not judged: too few turns"
+        windows = self.sizes[:fifth], self.sizes[-fifth:]
+        early, last = (Size(*map(statistics.median, zip(*window, strict=True))) for window in windows)
+        for name, before, after, allowed in zip(Size._fields, early, last, MOST_GROWTH, strict=True):
+            if after - before > allowed:
+                self.miss(f"{name} grew from {before} to {after}")
+        return {"early": early._asdict(), "last": last._asdict()}
 
 
 def _first_sound(events: list[Event]) -> dict[str, int]:
@@ -160,6 +180,6 @@ def main(plan: list[Leg]) -> int:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=soak.__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("turns", type=int, nargs="?", default=50)
     sys.exit(main(legs(parser.parse_args().turns)))

@@ -1,4 +1,4 @@
-"""What the microphone hears: voices with the room's reverberation, over its noise."""
+"""What the microphone hears: voices with a room's reverberation, over its noise."""
 
 import functools
 import random
@@ -9,13 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sayso.core.clock import RATE, Samples
+from sayso.core.clock import RATE, Samples, samples
+from sayso.engines.vad import WINDOW, VoiceDetector
 from tests.support.pulse import RAW, SoundServer
 from tests.support.spoken import recording, recordings, speech
 
-LONGEST_REMARK_S = 1.65
+LONGEST_REMARK_S = 1.75
 # By then either room's response has lost over 99% of its energy.
-TAIL = RATE // 4
+TAIL_S = 0.25
+# About 24 dB over the room's noise.
+LEVEL = 0.08
 
 
 @dataclass(frozen=True)
@@ -27,31 +30,39 @@ class Clip:
 class Room:
     def __init__(self, server: SoundServer, chance: random.Random) -> None:
         self.server, self._chance = server, chance
-        self._near, far = (recording(f"noise/rooms/{name}.flac")[:TAIL] for name in ("living-room", "seminar-room"))
-        self._tone = recording("noise/room-tone-1.flac")
-        self._dishes = recording("noise/dishes.flac")
+        self._tone, self._dishes = recording("noise/room-tone-1.flac"), recording("noise/dishes.flac")
         self._commands = {row["text"]: sound for sound, row in recordings("speech-en/commands")}
         read = recordings("speech-en/librispeech") + recordings("speech-en/accented")
+        short = [Clip(row["text"], _trimmed(sound)) for sound, row in read if row["seconds"] < 3.5]
         self._remarks = [
-            Clip(row["text"], _reverberant(trimmed, response))
-            for sound, row in read
-            if row["seconds"] < 4 and len(trimmed := _trimmed(sound)) < LONGEST_REMARK_S * RATE
-            for response in (self._near, far)
+            clip for clip in short if len(clip.sound) < samples(LONGEST_REMARK_S) and "forget" not in clip.text
         ]
-        self.request = functools.cache(self._request)
+        named = recordings("wake/jarvis")[:10] + recordings("wake/negatives")
+        self._names = [
+            Clip(row["text"], _trimmed(sound)) for sound, row in named if row["text"] and len(row["text"].split()) < 3
+        ]
 
-    def remark(self) -> Clip:
+    def name(self) -> Clip:
+        """A word or two in a real voice: the shortest turn there is."""
+        return _in_room(self._chance.choice(self._names), "living-room")
+
+    def remark(self, room: str = "living-room") -> Clip:
         """A real sentence that asks for no tool."""
-        return self._chance.choice(self._remarks)
+        return _in_room(self._chance.choice(self._remarks), room)
 
-    def clatter(self, seconds: float) -> Samples:
-        length = round(seconds * RATE)
+    def request(self, text: str) -> Clip:
+        """In a real voice, if there is a recording of these words."""
+        sound = _trimmed(self._commands[text]) if text in self._commands else speech(text)
+        return _in_room(Clip(text, sound), "living-room")
+
+    def clatter(self, length: int) -> Samples:
         start = self._chance.randrange(len(self._dishes) - length)
         return self._dishes[start : start + length]
 
     def hum(self) -> None:
         """Plays the room's own noise, until the sound server is killed."""
-        player = self.server.launch("pacat", "--device=room", *RAW, "--latency-msec=200", stdin=subprocess.PIPE)
+        words = "--device=room", *RAW, "--latency-msec=200"
+        player = self.server.launch("pacat", *words, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
         def feed() -> None:
             with suppress(OSError, ValueError):
@@ -60,19 +71,20 @@ class Room:
 
         threading.Thread(target=feed, daemon=True).start()
 
-    def _request(self, text: str) -> Clip:
-        """In a real voice, if there is a recording. Only in the living room, since a scene needs these very words."""
-        sound = self._commands[text] if text in self._commands else speech(text)
-        return Clip(text, _reverberant(_trimmed(sound), self._near))
+
+@functools.cache
+def _response(room: str) -> Samples:
+    return recording(f"noise/rooms/{room}.flac")[: samples(TAIL_S)]
 
 
-def _reverberant(sound: Samples, response: Samples) -> Samples:
-    heard = np.convolve(sound, response)
-    return heard * (0.5 / np.abs(heard).max())
+def _in_room(clip: Clip, room: str) -> Clip:
+    size = len(clip.sound) + len(_response(room))
+    heard = np.fft.irfft(np.fft.rfft(clip.sound, size) * np.fft.rfft(_response(room), size), size)
+    return Clip(clip.text, heard * min(LEVEL / heard.std(), 0.9 / np.abs(heard).max()))
 
 
 def _trimmed(sound: Samples) -> Samples:
-    power = np.convolve(sound**2, np.ones(RATE // 50), "same")
-    loud = np.flatnonzero(power > power.max() / 100)
-    margin = RATE // 25
-    return sound[max(0, loud[0] - margin) : loud[-1] + margin]
+    """Not by loudness, since some recordings open with the click of a key."""
+    detector = VoiceDetector()
+    starts = [at for at in range(0, len(sound), WINDOW) if detector.chance(sound[at : at + WINDOW]) > 0.5]
+    return sound[max(0, starts[0] - RATE // 10) : starts[-1]]

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from benchmarks.soak.subject import Miss
-from benchmarks.soak.user import ENGLISH, MESSAGES, STORY, Misheard, User
+from benchmarks.soak.user import ENGLISH, MESSAGES, MODEL_FAILURES, STORY, Retake, User
+from sayso.core.clock import samples
 
 Scene = Callable[[User], None]
 
@@ -14,6 +15,11 @@ RECOVERY_S = 15
 CLATTER_S = 2.5
 
 # Everyday use
+
+
+def small_talk(user: User) -> None:
+    room = user.world.room
+    user.chat(user.world.chance.choice([room.name, room.remark])())
 
 
 def time_of_day(user: User) -> None:
@@ -45,7 +51,7 @@ def stop(user: User) -> None:
     user.start_long_reply()
     mark = user.say(user.world.room.request("Stop talking."))
     if not ENGLISH.means("stop", user.sayso.events[mark]["transcript"]):
-        raise Misheard
+        raise Retake
     user.wait_for_quiet()
     if not user.sayso.since(mark, "interrupted"):
         raise Miss("the reply was not stopped")
@@ -53,7 +59,7 @@ def stop(user: User) -> None:
 
 def clatter(user: User) -> None:
     mark = user.mark
-    user.world.room.server.say(user.world.room.clatter(CLATTER_S))
+    user.world.room.server.say(user.world.room.clatter(samples(CLATTER_S)))
     time.sleep(0.5)
     user.wait_for_quiet()
     if heard := user.sayso.since(mark, "utterance_ready"):
@@ -63,7 +69,11 @@ def clatter(user: User) -> None:
 def speech_in_clatter(user: User) -> None:
     room = user.world.room
     clip = room.remark()
-    user.chat(replace(clip, sound=clip.sound + room.clatter(CLATTER_S)[: len(clip.sound)] / 2))
+    user.chat(replace(clip, sound=clip.sound + room.clatter(len(clip.sound)) / 2))
+
+
+def speech_from_afar(user: User) -> None:
+    user.chat(user.world.room.remark("seminar-room"))
 
 
 def call(user: User) -> None:
@@ -72,14 +82,14 @@ def call(user: User) -> None:
         user.world.room.server.say(user.world.room.remark().sound)
         if user.sayso.since(mark, "partial") or user.sayso.since(mark, "utterance_ready"):
             raise Miss("Sayso listened to a call")
-    user.chat()
+    _prove_recovery(user)
 
 
 def call_in_mid_reply(user: User) -> None:
     user.start_long_reply()
     with _on_a_call(user):
         pass
-    user.chat()
+    _prove_recovery(user)
 
 
 # Things that break
@@ -87,35 +97,35 @@ def call_in_mid_reply(user: User) -> None:
 
 def sound_killed(user: User) -> None:
     _kill_sound(user)
-    user.chat()
+    _prove_recovery(user)
 
 
 def sound_killed_in_mid_reply(user: User) -> None:
     user.start_long_reply()
     _kill_sound(user)
-    user.chat()
+    _prove_recovery(user)
 
 
 def remote_model_killed(user: User) -> None:
     with _remote_model_down(user):
         answer = user.turn(user.world.room.request(STORY))
-    user.chat()
+    _prove_recovery(user)
     if not answer.model_failed:
-        raise Misheard if answer.tools else Miss(f"with no model, Sayso said {answer.text!r}")
+        raise Retake if answer.tools else Miss(f"with no model, Sayso said {answer.text!r}")
 
 
 def remote_model_killed_in_mid_reply(user: User) -> None:
     mark = user.start_long_reply()
     with _remote_model_down(user):
         answer = user.answer(mark)
-    user.chat()
+    _prove_recovery(user)
     if not answer.model_failed:
         raise Miss(f"a reply that broke off ends with no word of that: {answer.text!r}")
 
 
 def embedded_model_killed(user: User) -> None:
     _kill_embedded_model(user)
-    user.chat()
+    _prove_recovery(user)
 
 
 def embedded_model_killed_in_mid_reply(user: User) -> None:
@@ -125,9 +135,9 @@ def embedded_model_killed_in_mid_reply(user: User) -> None:
     _kill_embedded_model(user)
     reply = sayso.expect("the reply to end", user.answer_s, lambda: sayso.since(mark, "reply"))[0]
     user.hear_a_little(mark)
-    user.chat()
-    if not reply["text"].endswith((".", "!", "?", '"')):
-        raise Miss(f"a reply that broke off ends with no word of that: {reply['text']!r}")
+    _prove_recovery(user)
+    if not reply["text"].endswith(MODEL_FAILURES):
+        raise Retake  # it was whole before the kill; if it never is cut off, the scene counts as missed
 
 
 def embedded_model_killed_on_full_disk(user: User) -> None:
@@ -149,7 +159,7 @@ def disk_full(user: User) -> None:
         _undo(user, before)
     elif said == MESSAGES["done_undoable"]:
         raise Miss("a tidy that moved nothing was called done")
-    user.chat()
+    _prove_recovery(user)
 
 
 def disk_full_in_mid_reply(user: User) -> None:
@@ -158,16 +168,23 @@ def disk_full_in_mid_reply(user: User) -> None:
         user.start_long_reply()
         with _disk_full(user):
             user.request("Undo that.", "undo")
-    user.chat()
+    _prove_recovery(user)
 
 
 # Their parts
 
 
+def _prove_recovery(user: User) -> None:
+    not_heard = user.tally["not heard"]
+    user.chat(user.world.room.request("How are you today?"))
+    if user.tally["not heard"] > not_heard:
+        raise Miss("the first sentence after the recovery was not heard")
+
+
 def _set_short_timer(user: User) -> int:
     mark = user.mark
     if "5 seconds" not in user.request("Set a timer for five seconds.", "timer").text:
-        raise Misheard
+        raise Retake
     return mark
 
 

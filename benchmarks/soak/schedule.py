@@ -1,6 +1,7 @@
 """Which scenes each leg plays, and how often."""
 
 import random
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from signal import Signals
 
@@ -9,11 +10,12 @@ from benchmarks.soak.scenes import Scene
 
 # Each comes once in so many of its leg's turns.
 REMOTE = {
-    scenes.time_of_day: 40,
-    scenes.interruption: 30,
+    scenes.time_of_day: 60,
+    scenes.interruption: 25,
     scenes.stop: 120,
     scenes.clatter: 60,
     scenes.speech_in_clatter: 30,
+    scenes.speech_from_afar: 60,
     scenes.timer_cancelled: 150,
     scenes.timer_rings: 300,
     scenes.tidy_and_undo: 150,
@@ -41,10 +43,17 @@ class Leg:
     embedded: bool
     ending: Signals
 
-    def order(self, chance: random.Random) -> list[Scene]:
-        """Each once to begin with, so that whatever a scene loads for good is loaded before the early window."""
+    def order(self, chance: random.Random, turns_taken: Callable[[], int]) -> Iterator[Scene]:
+        """Each scene once, so that whatever it loads for good is loaded early. Then the rest, amid small talk."""
+        yield from self.scenes
         again = [scene for scene, every in self.scenes.items() for _ in range(self.turns // every - 1)]
-        return [*self.scenes, *chance.sample(again, len(again))]
+        chance.shuffle(again)
+        start = turns_taken()
+        for number, scene in enumerate([*again, None], 1):
+            while turns_taken() < start + (self.turns - start) * number / (len(again) + 1):
+                yield scenes.small_talk
+            if scene:
+                yield scene
 
 
 def legs(turns: int) -> list[Leg]:

@@ -83,8 +83,9 @@ class Subject:
         return children
 
     def size(self) -> Size:
-        seen = self._seen
-        return Size(seen.memory_info().rss >> 20, seen.num_threads(), seen.num_fds(), len(self.children()))
+        """Pages of mapped files are left out: more of a model's are read as new words come."""
+        seen, memory = self._seen, self._seen.memory_info()
+        return Size((memory.rss - memory.shared) >> 20, seen.num_threads(), seen.num_fds(), len(self.children()))
 
     def end(self, how: signal.Signals) -> list[str]:
         """Says what is still running afterwards, of Sayso and of every child that it was seen to have."""

@@ -30,8 +30,8 @@ HEARING_S = 0.8
 TRIES = 3
 
 
-class Misheard(Exception):
-    """A scene cannot go on, through no fault of Sayso's conduct."""
+class Retake(Exception):
+    """A scene has missed its moment or its words, which is no fault. It is begun again."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class User:
                 return answer
             if _same_words(answer.transcript, text):
                 raise Miss(f"{answer.transcript!r} did not reach {tool}: Sayso said {answer.text!r}")
-        raise Misheard
+        raise Retake
 
     def turn(self, clip: Clip) -> Answer:
         self.world.model.script = [self.world.chance.choice(SHORT_REPLIES)]
@@ -89,7 +89,7 @@ class User:
         mark = self.say(self.world.room.request(STORY))
         self.hear_a_little(mark)
         if self.sayso.since(mark, "reply"):
-            raise Misheard
+            raise Retake
         return mark
 
     def say(self, clip: Clip) -> int:

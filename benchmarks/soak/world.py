@@ -63,7 +63,7 @@ def open_world() -> Iterator[World]:
         buses = dict.fromkeys(["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"], bus.address)
         # A misheard clip must not reach the web.
         lookups = {f"SAYSO_{name}": model.root for name in LOOKUPS}
-        env = own | places | caches | buses | lookups | {"SAYSO_LANGUAGE": "en"}
+        env = own | places | caches | buses | lookups | {"SAYSO_LANGUAGE": "en", "SAYSO_MOUTH__SPEED": 1.5}
 
         room = Room(sound, chance)
         room.hum()

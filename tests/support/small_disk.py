@@ -19,7 +19,7 @@ class SmallDisk:
         self._folder = tempfile.TemporaryDirectory(prefix="disk")
         self.inside = Path(self._folder.name)
         command = [needs.program("unshare"), "--map-root-user", "--mount", "sh", "-c", MOUNT, self.inside]
-        self._holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
         if not self._holder.stdout.readline():
             self.__exit__()
             needs.missing("this user may not mount a tmpfs in a namespace")
