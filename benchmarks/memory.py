@@ -2,17 +2,20 @@
 
     python -m benchmarks.memory recall       Recall@10 on LoCoMo, and how often the prompt gets a memory
     python -m benchmarks.memory fit          ranking weights, and Recall@10 on conversations left out of the fit
+    python -m benchmarks.memory load         turns a second through `sayso memory import`, start-up included
     python -m benchmarks.memory grow N HOME  a store of N turns, for `speed` and for `room.py reply`
     python -m benchmarks.memory speed HOME   time and resident memory of searching it
 
 Each conversation has its own store. Recall@10 is the share of a question's evidence turns among ten hits of one
 turn each, averaged over questions. Unrelated requests are CLINC150's. A grown store joins random halves of real turns,
-over three years; a vector is the sum of its two turns' vectors, since embedding a million would take an hour.
+over three years; a vector is the sum of its two turns' vectors, since embedding a million would take too long.
+`for_prompt` is timed as in a conversation, where the router has just embedded the sentence.
 """
 
 import json
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -24,7 +27,7 @@ import numpy as np
 import psutil
 
 from sayso.config.memory import MemorySettings
-from sayso.engines.embedder import embedder
+from sayso.engines.embedder import as_heard, embedder
 from sayso.memory import jsonl, ranking, recall
 from sayso.memory.long_term import SEEDS, Memory
 from sayso.memory.question import understand
@@ -121,6 +124,15 @@ def fit() -> None:
     print(dict(zip(ranking.FITTED, fitted(everything).round(1).tolist(), strict=True)))
 
 
+def load() -> None:
+    lines = b"".join(path.read_bytes() for path in CONVERSATIONS)
+    with tempfile.TemporaryDirectory() as home:
+        command, clock = [sys.executable, "-m", "sayso", "memory", "import", "-"], time.perf_counter()
+        subprocess.run(command, input=lines, env=os.environ | {"SAYSO_HOME": home}, check=True)
+        took = time.perf_counter() - clock
+    print(f"{took:.1f} s: {len(lines.splitlines()) / took:.0f} turns a second")
+
+
 def grow(size: str, home: str) -> None:
     memory, chance = opened(home), random.Random(size)
     real = [turn.text for path in CONVERSATIONS for turn in turns_of(path)]
@@ -165,6 +177,8 @@ def speed(home: str) -> None:
     ):
         times = []
         for text in texts:
+            if name == "for_prompt":
+                memory.meanings.embed([as_heard(text)])
             clock = time.perf_counter()
             action(text)
             times.append(1000 * (time.perf_counter() - clock))
@@ -173,4 +187,4 @@ def speed(home: str) -> None:
 
 
 if __name__ == "__main__":
-    {"recall": measure_recall, "fit": fit, "grow": grow, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+    {"recall": measure_recall, "fit": fit, "load": load, "grow": grow, "speed": speed}[sys.argv[1]](*sys.argv[2:])

@@ -5,6 +5,7 @@ import io
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 from PIL import Image
@@ -91,6 +92,8 @@ async def test_it_shows_holds_watching_and_partial_words_and_lets_go_of_the_key_
         sayso.talk.events.publish(told.Watching(True))
         await page.goto(sayso.url)
         await expect(page.locator("#signs")).to_have_text("Watching the screen")
+        sayso.talk.events.publish(told.Spotted(["cat", "person"]))
+        await expect(page.locator(".spotted")).to_have_text("On the screen: cat, person")
         await page.get_by_role("button", name="Mute").click()
         sayso.talk.desktop.holds.replace("recording", {"call:1": MARKUP})
         await expect(page.locator("#signs li")).to_have_text([f"On a call: {MARKUP}", "Muted", "Watching the screen"])
@@ -150,6 +153,35 @@ async def test_what_has_no_undo_takes_a_second_click_and_hides_nothing(page):
         await press(page, "Confirm: there is no undo")
         await expect(page.locator(".result")).to_have_text("Patched.")
         assert done == [1]
+
+
+async def test_a_long_plan_fits_a_phone_shows_its_progress_and_can_be_stopped(page):
+    def perform(_, context):
+        while True:
+            context.progress(1, 4, "Working")
+            time.sleep(0.02)
+
+    plan = Plan("Do a great deal, " * 4, action={}, detail="a step\n" * 100_000, harmless=True)
+    await page.set_viewport_size({"width": 375, "height": 667})
+    async with served() as sayso:
+        sayso.shared.guard.add(Tool("toil", "", Params, lambda *_: plan, Tier.UNDOABLE, perform=perform))
+        sayso.shared.guard.call("toil", {}, Caller("voice"))
+        await page.goto(sayso.url)
+        await expect(page.locator(".plan .primary")).to_be_in_viewport(ratio=1)
+        await press(page, "Approve")
+        await expect(page.get_by_role("progressbar")).to_have_js_property("value", 0.25)
+        await page.locator("#jobs").get_by_role("button", name="Stop").click()
+        await expect(page.locator("#runs .status")).to_have_text("stopped")
+        await expect(page.get_by_role("progressbar")).to_have_count(0)
+
+
+async def test_a_reply_shows_its_code_and_bold_type_and_all_of_its_length(page):
+    text = f"**Run** `2**3` or 2**3**4:\n```html\n{MARKUP}\n```\n{'word ' * 20_000}end"
+    async with served() as sayso:
+        sayso.talk.events.publish(told.Reply(text, []))
+        await page.goto(sayso.url)
+        await expect(page.locator(".reply .text *")).to_have_text(["Run", "2**3", MARKUP])
+        assert (await page.locator(".reply .text").text_content()).endswith("word end")
 
 
 async def test_what_is_forgotten_leaves_the_page_and_its_backlog(page, sayso):

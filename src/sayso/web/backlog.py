@@ -9,11 +9,11 @@ from sayso.core import events as told
 from sayso.guard.outcomes import encodable
 
 Line = dict[str, Any]
-Kind = Literal["spoken", "typed", "reply", "notice", "result", "forgotten"]
+Kind = Literal["spoken", "typed", "reply", "notice", "spotted", "result", "forgotten"]
 
 MOST_LINES = 50_000
 LINES_AT_ONCE = 60
-LONGEST_TEXT = 50_000
+LONGEST_TEXT = 200_000
 
 
 class Backlog:
@@ -54,6 +54,8 @@ class Backlog:
                 self.add("typed", text)
             case told.Notice(text):
                 self.add("notice", text)
+            case told.Spotted(objects):
+                self.add("spotted", ", ".join(objects))
             case told.ReplyText(piece):
                 self._begin_reply()
                 self._amend_reply(text=_shown(self.reply["text"] + piece))

@@ -12,17 +12,19 @@ from sayso.core.errors import BadUsage, SaysoError
 from sayso.desktop.keys import KeyEvent
 from sayso.web.board import Board
 from sayso.web.desk import Desk
+from sayso.web.jobs import Jobs
 from sayso.web.live import Live
 
 T = TypeVar("T")
 
-POLL_S = 0.2
+POLL_S, UNWATCHED_POLL_S = 0.05, 0.5
 LONGEST_MESSAGE, LONGEST_QUERY = 20_000, 2000
 
 
 class Controls:
     def __init__(self, talk: Talk, live: Live, desk: Desk, board: Board, threads: Executor) -> None:
         self._talk, self._live, self._desk, self._board, self._threads = talk, live, desk, board, threads
+        self.jobs = Jobs(board)
         self._version: int | None = None
         self._forgettings = desk.forgettings()
         self._one_look_at_a_time = asyncio.Lock()
@@ -50,9 +52,13 @@ class Controls:
                 await self._on_thread(desk.propose_forgetting, turn)
                 await self.look()
             case {"do": "settle", "plan": int(plan), "approved": bool(approved)}:
-                await self._report(await self._on_thread(desk.settle, plan, approved))
+                with self.jobs.running(stoppable=True) as caller:
+                    await self._report(await self._on_thread(desk.settle, plan, approved, caller))
+            case {"do": "stop", "job": int(job)}:
+                self.jobs.stop(job)
             case {"do": "undo", "run": str(run)}:
-                await self._report(await self._on_thread(desk.undo, run))
+                with self.jobs.running(stoppable=False):
+                    await self._report(await self._on_thread(desk.undo, run))
             case _:
                 raise BadUsage("Sayso does not know that request.")
         return None
@@ -64,7 +70,7 @@ class Controls:
         """Other processes also make plans, settle them, and forget."""
         while True:
             await self.look()
-            await asyncio.sleep(POLL_S)
+            await asyncio.sleep(POLL_S if self._board.watched.is_set() else UNWATCHED_POLL_S)
 
     async def look(self) -> None:
         async with self._one_look_at_a_time:
@@ -79,7 +85,8 @@ class Controls:
                     self._live.forget()
                 if self._board.watched.is_set():
                     plans, runs = await self._on_thread(self._desk.plans), await self._on_thread(self._desk.runs)
-                    self._board.post(plans=plans, runs=runs, forgettings=forgettings)
+                    newest = await self._on_thread(self._desk.newest_memory)
+                    self._board.post(plans=plans, runs=runs, forgettings=forgettings, newest_memory=newest)
                     self._version = version
 
     async def _report(self, text: str) -> None:

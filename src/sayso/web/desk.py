@@ -1,7 +1,6 @@
 """Plans, runs and memories, as the page shows them and acts on them. Every method blocks, so call it on a thread."""
 
 import os
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +21,7 @@ SHOWN_STEPS, SHOWN_DETAIL, SHOWN_LATEST = 100, 20_000, 300
 
 class Desk:
     def __init__(self, guard: Guard, memory: Memory, spoken: Language) -> None:
-        self.cancel = threading.Event()
         self._guard, self._memory, self._spoken = guard, memory, spoken
-        self._caller = Caller("web", cancel=self.cancel)
         self._connection = database.connect()
         # A plan is read once, since it may have a million steps.
         self._plans: dict[int, tuple[Waiting, dict[str, Any]]] = {}
@@ -38,6 +35,9 @@ class Desk:
 
     def forgettings(self) -> int:
         return self._memory.archive.forgettings()
+
+    def newest_memory(self) -> int:
+        return self._memory.archive.size()
 
     def plans(self) -> Records:
         """Newest first."""
@@ -53,9 +53,9 @@ class Desk:
         steps = (line.replace("\n", "\\n") for line in waiting.plan.lines())
         return str(encodable("\n".join([waiting.message, "", *steps, waiting.plan.detail])))
 
-    def settle(self, number: int, approved: bool) -> str:
+    def settle(self, number: int, approved: bool, caller: Caller) -> str:
         """Returns how it went."""
-        outcome = self._guard.settle(self._waiting(number), approved, self._caller)
+        outcome = self._guard.settle(self._waiting(number), approved, caller)
         match outcome:
             case Refused() if not approved:
                 return self._spoken.say("left_as_is")
@@ -87,7 +87,7 @@ class Desk:
 
     def propose_forgetting(self, turn: str) -> None:
         """The plan that this leaves waiting shows which replies and repeats would go with the turn."""
-        outcome = self._guard.call("forget", {"about": turn}, self._caller)
+        outcome = self._guard.call("forget", {"about": turn}, Caller("web"))
         if outcome.exit_status:
             raise SaysoError(outcome.message)
 

@@ -51,11 +51,11 @@ async def with_page(
         stack.callback(desk.close)
         # Its own threads, so that a long plan cannot take the ones that the voice needs.
         threads = stack.enter_context(ThreadPoolExecutor(THREADS, "page"))
-        stack.callback(desk.cancel.set)
 
         talk = await stack.enter_async_context(opening)
         live = Live(talk, shared.memory, board, settings.language)
         controls = Controls(talk, live, desk, board, threads)
+        stack.callback(controls.jobs.stop_all)
         work = [live.follow(queue), live.animate(), controls.keep_looking()]
         if settings.web.vtube_studio:
             work.append(vtube.drive(str(settings.web.vtube_studio), settings.web.expressions, board, events.notify))

@@ -16,8 +16,10 @@ from sayso.core.tasks import beside
 from sayso.web.board import Board
 from sayso.web.controls import Controls
 
-OVERLAY_TOPICS = ("face", "mouth", "ear", "caption")
-PAGE_TOPICS = ("face", "mouth", "ear", "status", "first_line", "lines", "partial", "plans", "runs", "forgettings")
+AVATAR_TOPICS = ("face", "mouth", "ear")
+OVERLAY_TOPICS = (*AVATAR_TOPICS, "caption")
+CONVERSATION_TOPICS = ("status", "first_line", "lines", "partial")
+PAGE_TOPICS = (*AVATAR_TOPICS, *CONVERSATION_TOPICS, "plans", "jobs", "runs", "forgettings", "newest_memory")
 
 
 class Visit:

@@ -21,7 +21,8 @@ export function memories(link) {
 
   function row(turn) {
     const speaker = { user: label("you"), assistant: "Sayso" }[turn.speaker] ?? turn.speaker;
-    const about = [make("b", {}, speaker), when(new Date(turn.time)), turn.meeting && make("span", {}, turn.meeting)];
+    const note = turn.kind === "fact" ? label("fact") : turn.meeting;
+    const about = [make("b", {}, speaker), when(new Date(turn.time)), note && make("i", {}, note)];
     return make(
       "li",
       {},
@@ -32,6 +33,8 @@ export function memories(link) {
 
   query.oninput = search;
   byId("memory-tab").addEventListener("click", search);
+  // A search is left as it is, so that its rows do not move under the pointer.
+  link.on("newest_memory", () => query.value || search());
   link.on("forgettings", () => {
     query.value = "";
     showRows(list, [], row);

@@ -1,6 +1,7 @@
 import { avatar } from "./avatar.js";
 import { composer } from "./composer.js";
 import { byId, label } from "./dom.js";
+import { jobs } from "./jobs.js";
 import { Link } from "./link.js";
 import { memories } from "./memories.js";
 import { plans } from "./plans.js";
@@ -27,5 +28,5 @@ function trouble(link) {
 }
 
 const link = new Link();
-for (const part of [tabs, avatar, stage, transcript, composer, plans, runs, memories, trouble]) part(link);
+for (const part of [tabs, avatar, stage, transcript, composer, plans, jobs, runs, memories, trouble]) part(link);
 link.open();

@@ -12,7 +12,7 @@ export function runs(link) {
         "div",
         {},
         make("p", { dir: "auto" }, run.latest || run.title),
-        make("div.about", {}, make("b", {}, run.title), when(new Date(run.started * 1000)), make("code", {}, run.id)),
+        make("div.about", {}, run.latest && make("b", {}, run.title), when(new Date(run.started * 1000)), make("code", {}, run.id)),
       ),
       run.undoable && action("button", label("undo"), () => link.ask("undo", { run: run.id })),
       make(`span.status.${status}`, {}, label(`run_${status}`) ?? run.status),

@@ -1,6 +1,7 @@
 // The conversation. While it follows the latest line, only so many are kept; earlier ones are asked for again.
 
 import { announce, byId, label, make, when } from "./dom.js";
+import { formatted } from "./markdown.js";
 import { waterfall } from "./waterfall.js";
 
 const MOST_LINES = 100;
@@ -37,7 +38,7 @@ export function transcript(link) {
     const old = list.children[line.id - list.firstChild?.line.id];
     if (old?.line.growing && line.growing && !line.latency === !old.line.latency) {
       old.line = line;
-      old.querySelector(".text").firstChild.data = line.text;
+      old.querySelector(".text").replaceChildren(...content(line));
       return;
     }
     if (line.latency && !old?.line.latency) showTiming(line.latency);
@@ -82,22 +83,28 @@ export function transcript(link) {
 }
 
 function words(line) {
+  if (line.kind === "spotted") return label("spotted", { objects: line.text });
   return line.kind === "forgotten" ? label("forgotten") : line.text;
+}
+
+function content(line) {
+  if (line.kind !== "reply") return [words(line)];
+  if (line.heard === undefined) return formatted(line.text);
+  const letters = [...line.text];
+  const [heard, unheard] = [letters.slice(0, line.heard), letters.slice(line.heard)].map((part) => formatted(part.join("")));
+  return [...heard, make("span.unheard", {}, ...unheard)];
 }
 
 function draw(line) {
   const speaker = { spoken: label("you"), typed: label("you"), reply: "Sayso" }[line.kind];
-  const letters = line.heard === undefined ? null : [...line.text];
-  const text = make("p.text", { dir: "auto" }, letters ? letters.slice(0, line.heard).join("") : words(line));
-  if (letters) text.append(make("span.unheard", {}, letters.slice(line.heard).join("")));
-  if (!text.firstChild) text.append("");
+  const text = make("p.text", { dir: "auto" }, ...content(line));
   const about = make(
     "div.about",
     {},
     speaker && make("b", {}, speaker),
     speaker && when(new Date(line.at * 1000)),
     ...(line.tools ?? []).map((tool) => make("code", {}, tool)),
-    letters && make("i", {}, label("interrupted")),
+    line.heard !== undefined && make("i", {}, label("interrupted")),
   );
   return make(`li.${line.kind}`, { line }, speaker && about, text, line.latency && timing(line.latency));
 }
