@@ -36,7 +36,7 @@ class Lock:
 
     def __init__(self) -> None:
         self.locked: bool | None = None
-        self.on_return: Callable[[float], None] = lambda away_s: None
+        self.absences = asyncio.Queue[float]()  # in seconds, as each one ends
         self.watch = Watch[bool | None]("the screen lock", system.lock(), self._saw, None)
         self._since: float | None = None
 
@@ -47,7 +47,7 @@ class Lock:
         if locked:
             self._since = self._since or time.time()  # the monotonic clock stops while the computer sleeps
         elif self._since:
-            self.on_return(time.time() - self._since)
+            self.absences.put_nowait(time.time() - self._since)
             self._since = None
 
 
@@ -85,8 +85,8 @@ async def unasked(talk: Talk, settings: Settings, shared: Shared) -> AsyncIterat
             run = stack.enter_context(_audited(guard, "speak_first"))
             opening, spoken = Interjection(talk, mind, lock), language(settings.language)
             remarks = Remarks(settings.speak_first, spoken, opening, shared.memory, shared.chat, guard.audit, run)
-            lock.on_return = remarks.user_arrived
-            work += [partial(_apart, "Speaking first", remarks.run, events), partial(_pass_on_turns, events, remarks)]
+            work.append(partial(_apart, "Speaking first", remarks.run, events))
+            work += [partial(_pass_on_turns, events, remarks), partial(_pass_on_returns, lock, remarks)]
         if settings.watch.enabled:
             run = stack.enter_context(_audited(guard, "watch", settings.watch.budget_usd))
             watcher = await asyncio.to_thread(_watcher, talk, settings, lock, remarks, run)
@@ -134,6 +134,11 @@ async def _pass_on_turns(events: told.Events, remarks: Remarks) -> None:
             match await queue.get():
                 case told.UtteranceReady(text) | told.Typed(text):
                     remarks.user_said(text)
+
+
+async def _pass_on_returns(lock: Lock, remarks: Remarks) -> None:
+    while True:
+        remarks.user_arrived(await lock.absences.get())
 
 
 @contextmanager
