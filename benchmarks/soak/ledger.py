@@ -6,35 +6,27 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from benchmarks.soak.subject import Event
+from benchmarks.soak.user import ENGLISH, MESSAGES, MODEL_FAILURES
 from sayso.app.router import router
 from sayso.config import Settings
-from sayso.core.language import language
 from sayso.memory.turn import ASSISTANT, USER
-from sayso.mind.router import CONTROLS, Instant
+from sayso.mind.router import CONTROLS, Instant, Router
 
 Line = tuple[str, str]
 
 
 def finished(events: list[Event]) -> list[Line]:
-    """The user's words, and each reply to them that was not cut. By design "stop" and its like are not kept."""
+    """The user's words, and the model's or the tool's reply to them if it was not cut."""
     routing = router(Settings(language="en"))
     lines: list[Line] = []
-    kept = replying = False
-    for event in events:
-        match event:
-            case {"event": "utterance_ready", "transcript": text}:
-                decision = routing.route(text)
-                steers = isinstance(decision, Instant) and decision.intent in set(CONTROLS) - {"undo"}
-                if kept := not (steers or language("en").means("stop", text)):
-                    lines.append((USER, text))
-            case {"event": "reply", "text": text} if kept:
-                lines.append((ASSISTANT, text.strip()))
-                replying = lines[-1]
-            case {"event": "interrupted"} if replying:
-                del lines[max(index for index, line in enumerate(lines) if line is replying)]
-                replying = False
-            case {"event": "state", "state": "idle"}:
-                kept = replying = False
+    for said, reply in _exchanges(events):
+        text = reply["text"].strip() if reply else ""
+        asked_again = ENGLISH.means("yes", said) and text.endswith(MESSAGES["ask_yes"])
+        if asked_again or _steers(said, routing) or (reply and "forget" in reply["tools"]):
+            continue  # by design, these are not kept
+        lines.append((USER, said))
+        if text and not text.endswith(MODEL_FAILURES):
+            lines.append((ASSISTANT, text))
     return lines
 
 
@@ -52,6 +44,32 @@ def lost(said: list[Line], held: list[Line]) -> list[Line]:
             near = held[held_start:held_end]
             missing += [line for line in said[start:end] if not any(_within(line, other) for other in near)]
     return missing
+
+
+def _exchanges(events: list[Event]) -> list[tuple[str, Event | None]]:
+    """A reply that comes after a silence, such as a timer's, belongs to no turn."""
+    turns: list[str] = []
+    replies: dict[int, Event] = {}
+    awaiting, playing = False, None
+    for event in events:
+        match event:
+            case {"event": "utterance_ready", "transcript": text} | {"event": "typed", "text": text}:
+                turns.append(text)
+                awaiting = True
+            case {"event": "reply"} if awaiting:
+                replies[playing := len(turns) - 1] = event
+            case {"event": "interrupted"} if playing is not None:
+                del replies[playing]
+                playing = None
+            case {"event": "state", "state": "idle"}:
+                awaiting, playing = False, None
+    return [(text, replies.get(number)) for number, text in enumerate(turns)]
+
+
+def _steers(said: str, routing: Router) -> bool:
+    """Such as "stop" or "say that again"."""
+    decision = routing.route(said)
+    return ENGLISH.means("stop", said) or (isinstance(decision, Instant) and decision.intent in {*CONTROLS} - {"undo"})
 
 
 def _within(part: Line, whole: Line) -> bool:

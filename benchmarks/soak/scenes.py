@@ -200,8 +200,9 @@ def _hear_ring(user: User, mark: int) -> None:
 def _tidy(user: User) -> str:
     """Asks, and approves if Sayso has a plan. Gives the last thing that it said."""
     answer = user.request("Tidy my downloads.", "organize_files")
-    if answer.text.endswith(MESSAGES["ask_yes"]):
-        answer = user.request("Yes, go ahead.", "organize_files", tries=1)
+    for _ in range(2):  # a yes that seems to come before the question's end gets the question again
+        if answer.text.endswith(MESSAGES["ask_yes"]):
+            answer = user.request("Yes, go ahead.", "organize_files", tries=1)
     return answer.text
 
 

@@ -100,6 +100,8 @@ class Subject:
             process.kill()
         self._process.wait()
         self._reader.join()
+        self._process.communicate()
+        self._log.close()
         return names
 
     def _read(self) -> None:
