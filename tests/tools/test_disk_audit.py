@@ -1,7 +1,9 @@
 import os
 import subprocess
+import threading
 
 from sayso.guard import Failed
+from sayso.tools import _survey
 from tests.support import needs
 from tests.support.guarded import fill
 
@@ -33,9 +35,12 @@ def test_a_missing_path_is_an_error(root, call):
     assert isinstance(call("disk_audit", path=root / "missing"), Failed)
 
 
-def test_a_tree_that_takes_many_rounds_and_several_cores(root, sayso):
+def test_a_tree_that_takes_many_rounds_and_several_cores(root, call, monkeypatch):
+    monkeypatch.setattr(_survey, "FIRST_ROUND_S", 0.001)
+    monkeypatch.setattr(_survey, "ROUND_S", 0.002)
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
     fill(root, [f"{number % 7}/{number % 200}/{number}" for number in range(4000)])
     for number in range(1, 7):
         os.link(root / "0/0/0", root / f"{number}/again")
-    facts = sayso("run", "disk_audit", "--params", '{"path": "~/Downloads"}', "--json").lines[0]["result"]
+    facts = call("disk_audit", path=root).result.facts
     assert (facts["total_bytes"], facts["files"]) == (du(root), 4006)

@@ -5,16 +5,16 @@ The walk goes in short rounds. Between them it can be stopped, and what remains 
 
 import heapq
 import os
+import pickle
 import signal
 import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from sayso.guard import Context
 from sayso.guard.globs import Globs
@@ -51,39 +51,44 @@ class Survey:
 def survey(top: str, wanted: Wanted, context: Context) -> Survey:
     status = os.lstat(top)
     whole = _walk(wanted, FIRST_ROUND_S, [(top, status.st_blocks * 512 if HAS_BLOCKS else 0)])
-    with ExitStack() as stack:
-        workers, spread = stack.enter_context(_cores()) if whole.pending else (1, map)
-        while whole.pending:
-            context.progress(whole.files, None, "Measuring files")
-            shares, whole.pending = [whole.pending[start::workers] for start in range(workers)], []
-            for part in spread(partial(_walk, wanted, ROUND_S), shares):
-                whole.pending += part.pending
-                whole.sizes |= part.sizes
-                whole.largest = heapq.nlargest(wanted.count, whole.largest + part.largest)
-                whole.linked |= part.linked
-                whole.files += part.files
-                whole.unreadable += part.unreadable
+    # Only a fork starts quickly enough to pay, and it is safe only in a process with one thread.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    cores = min(os.cpu_count() or 1, MAX_WORKERS) if may_fork else 1
+    while whole.pending:
+        context.progress(whole.files, None, "Measuring files")
+        shares = [share for start in range(cores) if (share := whole.pending[start::cores])]
+        whole.pending = []
+        for part in _side_by_side([partial(_walk, wanted, ROUND_S, share) for share in shares]):
+            whole.pending += part.pending
+            whole.sizes |= part.sizes
+            whole.largest = heapq.nlargest(wanted.count, whole.largest + part.largest)
+            whole.linked |= part.linked
+            whole.files += part.files
+            whole.unreadable += part.unreadable
     for path, size in whole.linked.values():
         whole.sizes[os.path.dirname(path)] += size
     whole.largest.sort(reverse=True)
     return whole
 
 
-@contextmanager
-def _cores() -> Iterator[tuple[int, Callable[[Any, Any], Iterable[Survey]]]]:
-    # Only a fork starts quickly enough to pay, and it is safe only in a process with one thread.
-    workers = min(os.cpu_count() or 1, MAX_WORKERS)
-    if sys.platform != "linux" or threading.active_count() > 1 or workers == 1:
-        yield 1, map
-        return
-    import multiprocessing
-
-    pool = multiprocessing.get_context("fork").Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    try:
-        yield workers, pool.map
-    finally:
-        pool.close()
-        pool.join()
+def _side_by_side(walks: list[Callable[[], Survey]]) -> list[Survey]:
+    """The first in this process and the others in forks. A `multiprocessing` pool takes half a round to start."""
+    with ExitStack() as stack:
+        answers = []
+        for walk in walks[1:]:
+            reading, writing = os.pipe()
+            if (child := os.fork()) == 0:
+                try:
+                    os.close(reading)
+                    with open(writing, "wb") as pipe:
+                        pickle.dump(walk(), pipe)
+                finally:
+                    os._exit(0)
+            os.close(writing)
+            stack.callback(os.waitpid, child, 0)
+            stack.callback(os.kill, child, signal.SIGKILL)
+            answers.append(stack.enter_context(open(reading, "rb")))
+        return [walks[0](), *map(pickle.load, answers)]
 
 
 def _walk(wanted: Wanted, seconds: float, pending: list[tuple[str, int]]) -> Survey:

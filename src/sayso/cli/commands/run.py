@@ -13,11 +13,13 @@ def command(tool: str, params: str, execute: bool, as_json: bool) -> None:
     import atexit
     import gc
     import json
+    import os
     from contextlib import closing
 
-    # Most runs are short, and looking for garbage among what they import would take a fifth of their time.
+    # Most runs are short, and looking for garbage among what they import would take a tenth of their time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # It would look through every installed package for them.
 
     from sayso.app.guard import open_guard
     from sayso.cli.guarded import report, terminal_caller
