@@ -14,7 +14,7 @@ from sayso.core import events as told
 from sayso.core.clock import SPEAKER_RATE
 from sayso.core.errors import SaysoError
 from sayso.core.tasks import beside
-from sayso.ear.heard import Guess, NothingHeard, SpeechStarted, Unrecognised, Utterance
+from sayso.ear.heard import Guess, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
 from sayso.mind.turn import Announcement, Turn
 
 ANSWER = "Alpha bravo tango delta hotel india."
@@ -150,6 +150,13 @@ async def test_both_halves_of_a_turn_are_answered_together(room):
     await room.say("a cup of tea")
     await room.play(99)
     assert room.mind.history == [("I would like a cup of tea", ANSWER)]
+
+
+async def test_someone_who_was_cut_in_on_is_given_longer(room):
+    await room.say("I went home.")
+    room.talk.give_way()
+    room.talk.hear(Guess("Then I slept.", "en", firm=True))
+    assert room.talk.readiness() is Readiness.DOUBTED
 
 
 async def test_two_quick_requests_never_interleave(room):

@@ -1,6 +1,7 @@
 """The ear with its real models. Time is counted in samples, so sound is fed as fast as it can be taken."""
 
 import asyncio
+import itertools
 import re
 from pathlib import Path
 
@@ -95,6 +96,13 @@ async def test_a_breath_gives_no_transcript():
     assert turns_in(await listen(breath * (0.5 / np.abs(breath).max()))) == []
 
 
+async def test_no_word_is_lost_when_the_detector_is_late(monkeypatch):
+    chance, calls = VoiceDetector.chance, itertools.count()
+    monkeypatch.setattr(VoiceDetector, "chance", lambda *sound: chance(*sound) * (next(calls) > 220))
+    (turn,) = turns_in(await listen(silence(1), speech("Monkeys and elephants live in the forest.")))
+    assert words(turn)[:3] == ["monkeys", "and", "elephants"]
+
+
 async def test_the_turn_ends_in_steady_noise():
     sound = np.random.default_rng(1).normal(0, 0.015, samples(8)).astype(np.float32)
     said = speech("Please open the garden door.")
@@ -150,3 +158,15 @@ def test_any_sound_ends_in_a_pause_once_the_speech_has_gone(blocks, noise):
     cues = [cue for block in [*blocks, (noise, 0)] if (cue := segmenter.step(*block))]
     assert segmenter.state is Cue.PAUSE
     assert cues[:1] in ([], [Cue.SPEECH])
+
+
+@pytest.mark.parametrize(("room", "cues"), [(0.06, [Cue.LULL, Cue.PAUSE]), (0, [Cue.LULL])])
+def test_a_sound_no_louder_than_the_room_is_a_pause_before_the_detector_knows(room, cues):
+    segmenter = Segmenter()
+    blocks = [(room, 0)] * 30 + [(1, 1)] * 30 + [(0.07, 1)] * 15
+    assert [cue for block in blocks if (cue := segmenter.step(*block))] == [Cue.SPEECH, *cues]
+
+
+@pytest.mark.parametrize("name", ["timer-status", "cancel-all-timers"])
+def test_sayso_s_own_words_win_a_near_tie(name):
+    assert "timer" in recogniser().recognise(recording(f"speech-en/commands/{name}.flac")).text.lower()

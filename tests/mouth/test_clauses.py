@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import pytest
@@ -60,6 +61,22 @@ def test_a_hurry_never_parts_a_number_from_its_unit():
 @pytest.mark.parametrize("text", ["word " * 2000, "字" * 5000, "1 " * 3000], ids=["words", "chinese", "digits"])
 def test_text_with_no_punctuation_is_still_cut(text):
     assert max(len(cut.phrase.text) for cut in cuts([text])) <= LONGEST_CLAUSE + 10
+
+
+PROSE = st.lists(st.sampled_from(["word", "Dr.", "3.14", "22,1", "so,", "end.", "why?", "10:30", "你好，", "J."]))
+
+
+@given(PROSE, st.randoms(use_true_random=False))
+def test_how_the_text_arrives_does_not_change_its_clauses(words, random):
+    text = " ".join(words)
+    edges = sorted({0, len(text), *(random.randint(0, len(text)) for _ in words)})
+    pieces = [text[start:end] for start, end in itertools.pairwise(edges)]
+    assert [cut.phrase.text for cut in cuts(pieces) if cut.phrase.text] == spoken(text)
+
+
+@given(st.lists(st.text(max_size=20), max_size=20), st.booleans())
+def test_any_text_at_all_is_cut_up_whole(pieces, hurry):
+    assert sum(cut.end - cut.start for cut in cuts(pieces, hurry)) == len("".join(pieces))
 
 
 MARKDOWN = st.lists(st.sampled_from([*"ab1 .,\n`[]()*_#字。", "```", "Dr", " word ", "https://x.y"]), max_size=60)

@@ -53,7 +53,7 @@ class Talk:
     ) -> None:
         self.events, self.sound, self.mind, self.conversation, self.gate = events, sound, mind, conversation, gate
         self._answer, self._requests_open = answer, 0
-        self._deaf = False
+        self._losses = 0
         self.desktop = Desktop(
             settings.desktop, on_holds=self._hold, on_key=self.key, on_notice=events.notify, answer=self._serve
         )
@@ -68,15 +68,15 @@ class Talk:
         return not self.conversation.settled or self.gate.pressed or self._requests_open > 0
 
     def hear(self, block: Samples, device_number: int) -> None:
-        if self._deaf and self.sound.speaker.connected:
-            self._deaf = False
+        if self._losses and self.sound.speaker.connected:
+            self._losses = 0
             self.conversation.mention("sound_back")
         self.gate.hear(block, device_number)
 
     def lose_microphone(self) -> None:
         self.gate.lose_microphone()
-        if not self._deaf:
-            self._deaf = True
+        self._losses += 1
+        if self._losses == 2:  # after the first, it often opens again at once
             self.conversation.mention("microphone_lost")
 
     def key(self, event: KeyEvent) -> None:

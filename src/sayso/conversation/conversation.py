@@ -63,6 +63,8 @@ class Conversation:
             return Readiness.WAITING
         if guess.turn.is_command:
             return Readiness.COMMAND
+        if isinstance(self.state, floor.Listening) and self.state.earlier:
+            return Readiness.DOUBTED
         if guess.text:
             return Readiness.READY
         return Readiness.WAITING if guess.turn.confirmed.awaited else Readiness.THINKING

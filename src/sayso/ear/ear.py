@@ -20,14 +20,13 @@ from sayso.core.events import Events, Partial, Source, UtteranceReady
 from sayso.core.language import language
 from sayso.ear.heard import Guess, Heard, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
 from sayso.ear.patience import SHORTEST_WAIT_S, patience_s
-from sayso.ear.recording import Recording
-from sayso.ear.segmenter import INAUDIBLE, SPEECH, Cue, Segmenter
+from sayso.ear.recording import LONGEST_LEAD_IN, Recording
+from sayso.ear.segmenter import PAUSE_BLOCKS, SPEECH, Cue, Segmenter
 from sayso.engines import turn_model
 from sayso.engines.recogniser import Recogniser, Transcript
 from sayso.engines.vad import VoiceDetector
 
 LONGEST_TURN_S = 120
-LEAD_IN_BLOCKS = 40
 PARTIAL_EVERY_BLOCKS = 80
 WORTH_A_GUESS = 0.25
 # How long routing and recall need to get a guess to the chat model.
@@ -54,7 +53,7 @@ class Ear:
         self._events, self._tell, self._readiness = events, tell, readiness
         self._detector, self._segmenter = VoiceDetector(), Segmenter()
         self._worker = ThreadPoolExecutor(1, "recogniser")
-        self._lead_in: deque[Samples] = deque(maxlen=LEAD_IN_BLOCKS)
+        self._lead_in: deque[Samples] = deque(maxlen=LONGEST_LEAD_IN)
         self._recording: Recording | None = None
         self._recognising: asyncio.Task[None] | None = None
         self._judging: asyncio.Task[None] | None = None
@@ -75,6 +74,7 @@ class Ear:
         self.level, chance = loudness(block), self._detector.chance(block)
         cue = self._segmenter.step(self.level, chance)
         if cue is Cue.SPEECH and not self._recording:
+            self._paused_at = 0
             self._recording = Recording(self._lead_in, self._recogniser, self._worker)
             self._tell(SpeechStarted(self._recording.started))
         self._lead_in.append(block)
@@ -94,9 +94,10 @@ class Ear:
             case Cue.LULL if self._recogniser.quick:
                 _cancel(self._recognising)
                 self._recognising = self._start(self._recognise(recording))
-            case Cue.PAUSE:
-                self._paused_at = length
-                self._judging = self._start(self._judge(recording))
+            case Cue.PAUSE if self._paused_at < self._speech_began or not self._is_command():
+                self._pause(recording)
+            case None if self._command_has_ended():
+                self._pause(recording)
             case None if self._partial_is_due(recording):
                 self._recognising = self._start(self._recognise(recording))
 
@@ -139,6 +140,19 @@ class Ear:
             self._lead_in.popleft()
         return recording
 
+    def _pause(self, recording: Recording) -> None:
+        _cancel(self._judging)
+        self._paused_at, self._deadline = len(recording.blocks), None
+        self._judging = self._start(self._judge(recording))
+
+    def _is_command(self) -> bool:
+        return self._readiness() is Readiness.COMMAND
+
+    def _command_has_ended(self) -> bool:
+        """After a whole command, a lull that lasts will do for a pause, though a breath or a hiss may fill it."""
+        lasting = self._segmenter.state is Cue.LULL and self._segmenter.quiet_blocks >= PAUSE_BLOCKS
+        return lasting and self._paused_at < self._speech_began and self._is_command()
+
     def _is_over(self, length: int) -> bool:
         if self._deadline is None or length < self._deadline or self.key_is_down:
             return False
@@ -171,14 +185,12 @@ class Ear:
             await asyncio.wait([self._recognising])
         await asyncio.sleep(self._guessed_at + HEAD_START_S - time.monotonic())
         # A command has no chat model to wait for, so for it the two checks run side by side.
-        sounds = (
-            asyncio.create_task(self._sounds_finished(recording)) if self._readiness() is Readiness.COMMAND else None
-        )
+        sounds = asyncio.create_task(self._sounds_finished(recording)) if self._is_command() else None
         wait_s = 0.0
         if (transcript := await self._words(recording)) and transcript.text:
             self._tell(Guess(transcript.text, transcript.language, firm=True))
             sounds_finished = await (sounds or self._sounds_finished(recording))
-            if self._readiness() is Readiness.COMMAND:
+            if self._is_command():
                 transcript = replace(transcript, finished=1)
             spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
             wait_s = patience_s(transcript, sounds_finished, spoken_s, language(transcript.language))
@@ -192,7 +204,7 @@ class Ear:
     async def _words(self, recording: Recording) -> Transcript | None:
         """The words up to this pause. The last lull's will do, unless there has been sound since."""
         since = max(map(loudness, recording.blocks[recording.recognised_blocks :]), default=0)
-        if not recording.transcript or since > self._segmenter.peak * INAUDIBLE:
+        if not recording.transcript or since > self._segmenter.inaudible:
             await self._recognise(recording)
         return recording.transcript
 

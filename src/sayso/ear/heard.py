@@ -53,3 +53,5 @@ class Readiness(Enum):
     """The same, and every word is understood as a whole command, so none is missing."""
     THINKING = auto()
     READY = auto()
+    DOUBTED = auto()
+    """This turn has been ended too soon once already."""

@@ -10,7 +10,7 @@ from sayso.ear.heard import Readiness
 from sayso.engines.recogniser import Transcript
 
 LONGEST_WAIT_S = 1.8
-SOUND_ALONE_S, WORDS_ALONE_S, BOTH_S = 0.2, 0.8, 0.6
+SOUND_ALONE_S, WORDS_ALONE_S, BOTH_S = 0.2, 0.7, 0.6
 WITHOUT_TURN_MODEL = 0.25
 # "Why," or "My father" sounds finished, but more often opens a sentence.
 OPENER_LETTERS, OPENER_S = 10, 0.35
@@ -20,7 +20,13 @@ FEWEST_LETTERS = 6
 SLOW_LETTERS_PER_S = 11
 # How long a pause must last however finished the turn seems. Keeping a turn open costs nothing while its answer is
 # being thought of, and an answer sooner than a breath would often cut in.
-SHORTEST_WAIT_S = {Readiness.WAITING: 0, Readiness.COMMAND: 0, Readiness.THINKING: 0.5, Readiness.READY: 0.2}
+SHORTEST_WAIT_S = {
+    Readiness.WAITING: 0,
+    Readiness.COMMAND: 0.06,
+    Readiness.THINKING: 0.5,
+    Readiness.READY: 0.2,
+    Readiness.DOUBTED: 0.8,
+}
 
 
 def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: float, language: Language) -> float:

@@ -3,7 +3,7 @@
 import asyncio
 import dataclasses
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from sayso.audio import files
-from sayso.core.clock import BLOCK, RATE, Samples, samples
+from sayso.core.clock import BLOCK, RATE, Samples, loudness, samples
 from sayso.core.language import join
 from sayso.ear.transcribe import SHORTEST_SPEECH, quietest_cut
 from sayso.engines.recogniser import Recogniser, Transcript
@@ -19,11 +19,13 @@ from sayso.engines.runtime import Cancel
 
 # Beyond this the older half is recognised once and for all, so that a long turn ends as quickly as a short one.
 OPEN_BLOCKS = samples(14) // BLOCK
+# In blocks. In a room that echoes, the voice detector can be over a second late.
+SHORTEST_LEAD_IN, LONGEST_LEAD_IN, GAP = 40, 200, 25
 
 
 class Recording:
-    def __init__(self, lead_in: Iterable[Samples], recogniser: Recogniser, worker: Executor) -> None:
-        self.blocks = list(lead_in)
+    def __init__(self, before: Sequence[Samples], recogniser: Recogniser, worker: Executor) -> None:
+        self.blocks = _lead_in(list(before))
         self.lead_in = len(self.blocks)
         self.voiced_blocks = 0
         self.started = self.last_voiced = time.monotonic()
@@ -71,3 +73,13 @@ class Recording:
 
     def _recognise(self, audio: Samples, cancel: Cancel | None) -> asyncio.Future[Transcript]:
         return asyncio.wrap_future(self._worker.submit(self._recogniser.recognise, audio, self._draft, cancel))
+
+
+def _lead_in(before: list[Samples]) -> list[Samples]:
+    """What came before the detector's verdict, back to the last gap in the sound."""
+    if len(before) <= SHORTEST_LEAD_IN:
+        return before
+    levels = np.array([loudness(block) for block in before])
+    quiet = levels <= max(2.5 * np.quantile(levels, 0.2), 0.15 * levels.max())
+    gaps = np.flatnonzero(np.convolve(quiet, np.ones(GAP), "valid") == GAP)
+    return before[min(gaps.max(initial=0), len(before) - SHORTEST_LEAD_IN) :]

@@ -1,16 +1,25 @@
 """Where speech starts and stops, from each 10 ms block's loudness and the voice detector's verdict.
 
 The detector takes about 170 ms to believe that speech has stopped. Loudness tells sooner: a short quiet is a lull,
-reason enough to start work on a guess, and a longer, deeper one is a pause. In noise only the detector can tell.
+reason enough to start work on a guess, and a longer, deeper one is a pause. Quiet means far below the voice, or no
+louder than the room was before it. In loud noise only the detector can tell.
 """
 
+import statistics
+from collections import deque
 from enum import Enum, auto
 
 SPEECH, NO_SPEECH = 0.5, 0.35
 LULL_BLOCKS, PAUSE_BLOCKS = 4, 12
-# Shares of the recent peak: 20 dB and 30 dB down.
+# Shares of the voice's recent peak: 20 dB and 30 dB down.
 QUIET, INAUDIBLE = 0.1, 0.03
-PEAK_DECAY = 0.998
+# A dying sound wavers, so ending a lull takes a little more than starting one.
+RECOVERY = 1.3
+# The peak lasts through a sentence, and then makes way for a softer voice.
+DECAY_IN_SPEECH, DECAY_IN_PAUSE = 0.9995, 0.998
+ROOM_BLOCKS = 20
+# Noise swings up to this much above its median. Past the share of the peak, it could hide soft speech.
+ROOM_SWING, LOUDEST_ROOM = 1.8, 0.13
 
 
 class Cue(Enum):
@@ -22,23 +31,37 @@ class Cue(Enum):
 class Segmenter:
     def __init__(self) -> None:
         self.state = Cue.PAUSE
-        self.peak = 0.0
         self.quiet_blocks = 0
+        self._peak = self._room = 0.0
+        self._unvoiced = deque([0.0], ROOM_BLOCKS)
+
+    @property
+    def inaudible(self) -> float:
+        """Sound no louder than this holds no word."""
+        return self._level(INAUDIBLE)
 
     def step(self, loudness: float, chance: float) -> Cue | None:
         """The new state, if this block changes it."""
-        self.peak = max(self.peak * PEAK_DECAY, loudness if chance >= NO_SPEECH else 0)
-        self.quiet_blocks = self.quiet_blocks + 1 if loudness < self.peak * QUIET else 0
-        before = self.state
+        before, voiced = self.state, chance >= NO_SPEECH
+        decay = DECAY_IN_PAUSE if before is Cue.PAUSE else DECAY_IN_SPEECH
+        self._peak = max(self._peak * decay, loudness if voiced else 0)
+        is_quiet = loudness < self._level(QUIET) * (RECOVERY if before is Cue.LULL else 1)
+        self.quiet_blocks = self.quiet_blocks + 1 if is_quiet else 0
         match before:
-            case Cue.PAUSE if chance >= SPEECH and loudness > self.peak * QUIET / 2:
+            case Cue.PAUSE if chance >= SPEECH and loudness > self._level(QUIET / 2):
                 self.state, self.quiet_blocks = Cue.SPEECH, 0
-            case Cue.SPEECH | Cue.LULL if chance < NO_SPEECH:
+                self._room = statistics.median(self._unvoiced) * ROOM_SWING
+            case Cue.PAUSE if not voiced:
+                self._unvoiced.append(loudness)
+            case Cue.SPEECH | Cue.LULL if not voiced:
                 self.state = Cue.PAUSE
             case Cue.SPEECH if self.quiet_blocks >= LULL_BLOCKS:
                 self.state = Cue.LULL
-            case Cue.LULL if not self.quiet_blocks:
+            case Cue.LULL if not is_quiet:
                 self.state = Cue.SPEECH
-            case Cue.LULL if self.quiet_blocks >= PAUSE_BLOCKS and loudness < self.peak * INAUDIBLE:
+            case Cue.LULL if self.quiet_blocks >= PAUSE_BLOCKS and loudness < self.inaudible:
                 self.state = Cue.PAUSE
         return None if self.state is before else self.state
+
+    def _level(self, share: float) -> float:
+        return max(self._peak * share, min(self._room, self._peak * LOUDEST_ROOM))

@@ -27,6 +27,8 @@ def open_session(model: Path, threads: int = THREADS, gpu: bool = False) -> Sess
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
+    # It would keep a block of memory for each length of clip, and saves no time.
+    options.enable_mem_pattern = False
     # A thread that spins while it waits takes the core from the one that it waits for, or from the sound.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     try:

@@ -18,7 +18,7 @@ from sayso.engines import hub
 from sayso.engines.recogniser import Transcript, as_user_writes
 from sayso.engines.runtime import Cancel, has_gpu
 from sayso.engines.whisper.languages import Languages
-from sayso.engines.whisper.network import FRAME, THOROUGH, Encoding, Network
+from sayso.engines.whisper.network import FRAME, THOROUGH, Encoding, Network, Tensors
 from sayso.engines.whisper.search import Beam, Search
 
 ENGLISH_ONLY_SIZES = ("tiny", "base", "small", "medium")
@@ -28,6 +28,8 @@ TOKENS_PER_SECOND = 12
 UNTRUSTED_DRAFT_TOKENS = 3
 # Below this mean score a multilingual model may have lost its place, for want of padding.
 LOST = -0.8
+# People say "timer" to Sayso far more often than in what Whisper learnt from, where "time for" and "tire" win.
+FAVOUR = 2.0
 FULL_STOPS = ".?!。？！"
 FULL_STOP = re.compile(f"(?<![.])[{FULL_STOPS}]\\W?(?<![.][.])$")
 
@@ -63,6 +65,9 @@ class Whisper:
         self._start, self._end = self._ids["decoder_start_token_id"], self._ids["eos_token_id"]
         self._banned = np.array([token for token in self._ids["suppress_tokens"] if token < self._end])
         self._full_stops = [tokens[0] for mark in FULL_STOPS if len(tokens := self._encode(mark)) == 1]
+        favoured = language(tag).data["models"].get("whisper_favours", [])
+        forms = [self._encode(f" {form}") for word in favoured for form in (word, word.capitalize())]
+        self._favoured = [tokens[0] for tokens in forms if len(tokens) == 1]
 
     def recognise(self, audio: Samples, draft: Transcript | None = None, cancel: Cancel | None = None) -> Transcript:
         encoding = self.network.encode(audio, cancel)
@@ -82,7 +87,7 @@ class Whisper:
 
     def _read(self, audio: Encoding, code: str, draft: Transcript | None, cancel: Cancel | None) -> Reading:
         prompt, guess = self._prompt(code), self._guess(draft) if draft and draft.language == code else []
-        decode = partial(self.network.decode, audio, cancel=cancel)
+        decode = partial(self._decode, audio, cancel)
         scores, past = decode([prompt + guess], self.network.no_past)
         no_speech = math.exp(scores[0, prompt.index(self._start), self._ids["no_timestamps_token_id"] - 1])
         longest = 10 + len(audio.frames) * FRAME * TOKENS_PER_SECOND // RATE
@@ -95,6 +100,13 @@ class Whisper:
         if (no_speech > 0.6 and best.mean_score < -1) or breath or not any(map(str.isalnum, text)):
             return Reading(Transcript("", code), best)
         return Reading(Transcript(as_user_writes(text, code, self._tag), code, self._finished(best, text)), best)
+
+    def _decode(
+        self, audio: Encoding, cancel: Cancel | None, tokens: list[list[int]], past: Tensors
+    ) -> tuple[Samples, Tensors]:
+        scores, past = self.network.decode(audio, tokens, past, cancel)
+        scores[..., self._favoured] = np.minimum(0, scores[..., self._favoured] + FAVOUR)
+        return scores, past
 
     def _prompt(self, code: str) -> list[int]:
         hint = language(code).data["models"].get("whisper_hint")
