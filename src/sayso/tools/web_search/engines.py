@@ -13,7 +13,7 @@ from sayso.core.language import language_of
 from sayso.engines.chat.endpoint import is_private
 from sayso.tools import _html
 from sayso.tools._problem import Problem
-from sayso.tools.web_search.fetching import HEADERS, Unread, text_of
+from sayso.tools.web_search.fetching import HEADERS, Unread, certificates, text_of
 
 DUCKDUCKGO = "https://html.duckduckgo.com/html/"
 WIKIPEDIA = "https://{language}.wikipedia.org"
@@ -80,7 +80,8 @@ async def _wikipedia(query: str) -> list[Hit]:
 
 
 async def _get(url: str, query: Mapping[str, str]) -> tuple[int, str]:
-    client = httpx2.AsyncClient(headers=HEADERS, timeout=None, trust_env=not is_private(httpx2.URL(url).host))
+    by_proxy = not is_private(httpx2.URL(url).host)
+    client = httpx2.AsyncClient(headers=HEADERS, timeout=None, verify=certificates(), trust_env=by_proxy)
     async with asyncio.timeout(TIMEOUT_S), client, client.stream("GET", url, params=query) as reply:
         return reply.status_code, await text_of(reply)
 

@@ -5,7 +5,9 @@ changes nothing. Each redirect starts over. No proxy is used, since it would loo
 """
 
 import asyncio
+import functools
 import socket
+import ssl
 from contextlib import aclosing, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -47,8 +49,14 @@ async def resolve(host: str) -> list[str]:
     return [str(address[0]) for *_, address in found]
 
 
+@functools.cache
+def certificates() -> ssl.SSLContext:
+    """Loading them takes longer than a request."""
+    return httpx2.create_ssl_context()
+
+
 def transport() -> httpx2.AsyncBaseTransport:
-    return httpx2.AsyncHTTPTransport()
+    return httpx2.AsyncHTTPTransport(verify=certificates())
 
 
 async def fetch(link: str) -> tuple[str, str]:
