@@ -1,7 +1,8 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
-from hypothesis import given
+from babel.dates import get_day_names
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso.core import phrasing
@@ -9,7 +10,7 @@ from sayso.core.language import codes, language, language_of
 from sayso.core.places import known_zone
 from sayso.core.templates import spell
 from sayso.mind.parsing.clock import take_clock
-from sayso.mind.parsing.days import take_day
+from sayso.mind.parsing.days import take_day, take_days, take_weekdays
 from sayso.mind.parsing.lengths import take_lengths
 from sayso.mind.parsing.plain import plain
 
@@ -36,6 +37,7 @@ def times(text):
         "An hour and a half.": 5400, "half an hour": 1800, "two and a half minutes": 150, "1,000 seconds": 1000,
         "a quarter of an hour": 900, "ninety-five seconds": 95, "a hundred and twenty seconds": 120, "1.5 hrs": 5400,
         "thirty second timer": 30, "1 minute thirty second timer": 90, "ＴＥＮ　ＭＩＮＵＴＥＳ": 600, "5min": 300,
+        "an hour twenty": 4800, "1h30": 5400, "two minutes thirty": 150, "2 and 1/2 minutes": 150,
         "一个半小时": 5400, "半个钟头": 1800, "两分半": 150, "一刻钟": 900, "一小时零五分钟": 3900, "十分鐘": 600,
         "полтора часа": 5400, "полчаса": 1800, "1,5 минуты": 90, "на час двадцать минут": 4800, "полторы минуты": 90,
     }.items(),
@@ -65,6 +67,7 @@ def test_a_clock_time_that_sayso_says_is_read_back(at, code):
     {
         "6.30 a.m.": "06:30", "615am": "06:15", "seven": "07:00 19:00", "quarter to one pm": "12:45", "noon": "12:00",
         "midnight": "00:00", "half past eleven at night": "23:30", "wake me at six": "06:00", "18:20": "18:20",
+        "half six": "06:30 18:30", "take 2 pills": "",
         "25:00": "", "7:75": "", "晚上八点半": "20:30", "中午十二点": "12:00", "早上差五分八点": "07:55",
         "полвосьмого утра": "07:30", "без четверти девять вечера": "20:45", "в час дня": "13:00",
     }.items(),
@@ -84,6 +87,49 @@ def test_clock_times(text, expected):
 def test_days(text, expected):
     text, spoken = read(text)
     assert take_day(text, WEDNESDAY, spoken)[0] == expected
+
+
+@given(st.dates(date(2024, 1, 1), date(2040, 1, 1)), st.integers(0, 364), st.sampled_from(codes()))
+def test_a_day_that_sayso_says_is_read_back(today, ahead, code):
+    spoken = language(code)
+    said = phrasing.on_day(today + timedelta(ahead), today, spoken)
+    assert take_day(plain(said, spoken), today, spoken)[0] == ahead
+
+
+@given(st.sets(st.integers(1, 7), min_size=2), st.sampled_from(codes()))
+def test_the_weekdays_that_sayso_says_are_read_back(weekdays, code):
+    spoken = language(code)
+    said = phrasing.listed((phrasing.on_weekday(each, spoken) for each in sorted(weekdays)), spoken)
+    assert take_weekdays(plain(said, spoken), spoken)[0] == sorted(weekdays)
+
+
+@given(st.integers(0, 6), st.integers(1, 6))
+def test_a_span_of_weekdays_may_pass_sunday(first, more):
+    names = get_day_names(locale="en")
+    found, _ = take_weekdays(*read(f"{names[first]} through {names[(first + more) % 7]}"))
+    assert found == sorted((first + ahead) % 7 + 1 for ahead in range(more + 1))
+
+
+SCRAPS = """0 00 7 12 24 29 31 60 999999999999999 1.5 1,000 7:30 7.5.1 ٣ ² ½ - : a an half quarter past to and hours
+    minutes second am pm days weeks ago next last friday weekend every except february was th 点 半 分 小时 周5 到 2月
+    号 天后 без часа минут через назад февраля среду по кроме"""
+
+
+@settings(max_examples=600)
+@given(
+    st.lists(st.sampled_from(SCRAPS.split()) | st.text(max_size=2), max_size=8),
+    st.sampled_from(["", " "]),
+    st.sampled_from(codes()),
+    st.dates(date(2024, 1, 1), date(2040, 1, 1)),
+)
+def test_any_jumble_is_read_within_bounds(scraps, joint, code, today):
+    spoken = language(code)
+    text = plain(joint.join(scraps), spoken)
+    lengths, rest = take_lengths(text, spoken)
+    assert all(length.seconds >= 0 for length in lengths) and len(rest) <= len(text)
+    assert len(take_clock(text, text, spoken)[0]) <= 2
+    assert all(abs(day) < 10**7 for day in (take_days(text, today, spoken)[0] or ())[:1])
+    assert set(take_weekdays(text, spoken)[0] or ()) <= set(range(1, 8))
 
 
 @pytest.mark.parametrize(

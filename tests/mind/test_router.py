@@ -12,7 +12,6 @@ from sayso.app.router import router
 from sayso.config import Settings
 from sayso.core.language import codes, language
 from sayso.mind.parsing.folders import usual_folder
-from sayso.mind.parsing.plain import plain
 from sayso.mind.router import Chat, Instant, Unsure, UseTool
 from sayso.mind.router.parameters import READERS
 from sayso.mind.router.request import Request
@@ -41,10 +40,21 @@ def route():
         "alarm at 8 on Mondays and Fridays": {"action": "set", "kind": "alarm", "at": "08:00", "repeat": [1, 5]},
         "cancel the alarm for 7": {"action": "cancel", "kind": "alarm", "at": "07:00", "either_half": True},
         "set a timer for 5": {"action": "set", "kind": "timer"},
+        "Set a time or for to minutes.": {"action": "set", "kind": "timer", "seconds": 120},
+        "timer for five, no, six minutes": {"action": "set", "kind": "timer", "seconds": 360},
+        "Add another 2 minutes": {"action": "extend", "seconds": 120},
+        "Change the timer to 5 minutes": {"action": "restart", "kind": "timer", "seconds": 300},
+        "Make my alarm 30 minutes earlier": {"action": "shorten", "kind": "alarm", "seconds": 1800},
+        "Remind me to take 2 pills at 9 pm": {"action": "set", "at": "21:00", "label": "take 2 pills"},
+        "alarm at 8 from Saturday to Monday": {"action": "set", "kind": "alarm", "at": "08:00", "repeat": [1, 6, 7]},
+        "alarm at 8 on weekdays except Monday": {
+            "action": "set", "kind": "alarm", "at": "08:00", "repeat": [2, 3, 4, 5],
+        },
+        "周一到周三早上七点叫醒我": {"action": "set", "kind": "alarm", "at": "07:00", "repeat": [1, 2, 3]},
         "定一个一个半小时的计时器": {"action": "set", "kind": "timer", "seconds": 5400},
         "Разбуди меня завтра в полвосьмого": {"action": "set", "kind": "alarm", "at": "07:30", "days_ahead": 1},
     }.items(),
-)
+)  # fmt: skip
 def test_timers_are_instant(route, text, params):
     decision = route(text)
     assert decision == Instant("timer", params, decision.language)
@@ -62,6 +72,13 @@ def test_timers_are_instant(route, text, params):
         "Который час в Москве?": Instant("get_time", {"place": "москве"}, "ru"),
         "Do I need an umbrella this weekend?": UseTool("weather", {"days_ahead": 5, "days": 2}, "en"),
         "三亚明天天气怎么样": UseTool("weather", {"place": "三亚", "days_ahead": 1}, "zh"),
+        "Weather for Bergen, in Celsius.": UseTool("weather", {"place": "bergen", "units": "metric"}, "en"),
+        "What's the weather for running?": UseTool("weather", {}, "en"),
+        "weather for bergen": UseTool("weather", None, "en"),
+        "Weather for the next ten days": UseTool("weather", {"days_ahead": 0, "days": 10}, "en"),
+        "What time is it in Tokyo and London?": UseTool("get_time", None, "en"),
+        "What day was January 1st?": Instant("get_time", {"days_ahead": -6}, "en"),
+        "Set an alarm for 7 next week": UseTool("timer", None, "en"),
         "Tidy ~/Stuff/Inbox.": UseTool("organize_files", {"path": "~/Stuff/Inbox"}, "en"),
         "What's hogging my disk?": UseTool("disk_audit", {"path": "~"}, "en"),
         "find budget.xlsx": UseTool("file_search", {"query": "budget.xlsx"}, "en"),
@@ -88,6 +105,11 @@ def test_decisions(route, text, decision):
     assert route(text) == decision
 
 
+@pytest.mark.parametrize("text", ["shorten the timer", "make my alarm earlier", "reduce my timer a bit"])
+def test_a_change_with_no_length_cancels_nothing(route, text):
+    assert (getattr(route(text), "params", None) or {}).get("action") != "cancel"
+
+
 def test_a_usual_folder_is_found_in_any_language(route):
     for text in ("Could you tidy my downloads?", "帮我整理下载文件夹", "разбери папку загрузки"):
         assert route(text).params == {"path": usual_folder("downloads")}
@@ -99,8 +121,13 @@ def test_downloads_are_tidied_only_when_nothing_else_is_named(route):
 
 
 @pytest.mark.parametrize(
-    "text", ["Time for status.", "time for lunch", "Status time", "время в пути", "午饭时间", "is it hot in the car"]
-)
+    "text",
+    [
+        "Time for status.", "time for lunch", "Status time", "время в пути", "午饭时间", "is it hot in the car",
+        "Golf weather?", "weather for chemotherapy", "What's the weather at the hospital?", "Weather for Christmas",
+        "What time is it in your world?", "Какая погода для рыбалки?",
+    ],
+)  # fmt: skip
 def test_everyday_words_are_not_taken_for_a_place(route, text):
     assert "place" not in (getattr(route(text), "params", None) or {})
 
@@ -161,8 +188,17 @@ def test_no_jumble_of_words_breaks_a_reader(code, data):
     words = sorted({word for text in phrases for word in spoken.words(text)} | {"0", "24", "9" * 400, "1.2.3", "٣"})
     text = " ".join(data.draw(st.lists(st.sampled_from(words) | st.text(max_size=3), max_size=10)))
     for read in READERS.values():
-        reading = read(Request(text, plain(text, spoken), spoken, MONDAY_NOON))
+        reading = read(Request.of(text, spoken, MONDAY_NOON))
         assert reading is None or None not in reading.params.values()
+
+
+@pytest.mark.parametrize("code", codes())
+def test_no_pattern_hangs_on_a_word_that_a_recogniser_repeats(code):
+    spoken = language(code)
+    for name, source in spoken.data["patterns"].items():
+        for word in {"1", *spoken.words(source)}:
+            for joint in ("", " "):
+                assert isinstance(spoken.has(name, joint.join([word] * 60) + "!"), bool)
 
 
 def test_the_command_routes_every_line_whatever_the_language(sayso):

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
-from functools import partial
 
 from sayso.config.model import ModelChoice
 from sayso.core import folders
@@ -23,8 +22,11 @@ async def open_chat(choice: ModelChoice, language: str, notify: Callable[[str], 
             yield remote
         return
 
-    machine = catalogue.this_machine()
-    notify_from_thread = partial(asyncio.get_running_loop().call_soon_threadsafe, notify)
+    machine, loop = catalogue.this_machine(), asyncio.get_running_loop()
+
+    def notify_from_thread(text: str) -> None:
+        loop.call_soon_threadsafe(notify, text)
+
     model = await asyncio.to_thread(catalogue.model_file, choice.name, machine, language, notify_from_thread)
     async with aclosing(Embedded(model, machine, choice.timeout_s, notify)) as embedded:
         await embedded.start()

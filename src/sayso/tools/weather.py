@@ -24,7 +24,7 @@ DAYS_TOLD_SINGLY = 2
 class Weather(Params):
     place: str | None = Field(None, max_length=80, description="A town, perhaps with its region. Unset: the user's.")
     days_ahead: int = Field(0, description="The first day: 0 is today, 1 is tomorrow.")
-    days: int = Field(1, ge=1, le=open_meteo.FORECAST_DAYS, description="How many days.")
+    days: int = Field(1, ge=1, description="How many days.")
     units: Literal["metric", "imperial"] | None = Field(None, description="Unset: the user's, or else the place's.")
 
 
@@ -38,7 +38,7 @@ def perform(action: Mapping[str, Any], context: Context) -> Result:
     params, settings = Weather(**action), context.settings.weather
     if not (said := params.place or settings.place):
         raise Problem("which_place")
-    if not 0 <= params.days_ahead < open_meteo.FORECAST_DAYS:
+    if not 0 <= params.days_ahead < open_meteo.FORECAST_DAYS or params.days > open_meteo.FORECAST_DAYS:
         raise Problem("no_forecast")
     place = open_meteo.find_place(said, settings)
     context.check()

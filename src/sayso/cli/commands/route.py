@@ -38,6 +38,8 @@ def command(as_json: bool) -> None:
             record = {"text": text, "tool": names[0] if runs_tool else None, "instant": kind == "instant", "ms": ms}
             record |= {"decision": kind, "intents": names, "params": known, "language": decision.language}
             details = [*names, json.dumps(known, ensure_ascii=False)] if known else names
+            if kind == "tool" and known is None:
+                details = [*names, "(a model fills in)"]
             show(as_json, record, f"{kind:8}{' '.join(details):40}  {text}")
     except UnicodeDecodeError:
         raise BadUsage("Standard input is not UTF-8 text.") from None

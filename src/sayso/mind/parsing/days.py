@@ -19,8 +19,10 @@ def take_day(text: str, today: date, language: Language) -> tuple[int | None, st
 
 
 def take_days(text: str, today: date, language: Language) -> tuple[range | None, str]:
-    """One day, a weekend or a week."""
+    """One day, a weekend, a week or the next so many days."""
     weekday = today.isoweekday()
+    if found := language.pattern("coming_days").search(text):
+        return range(_count(found)), without(text, *found.span())
     if found := language.pattern("weekend").search(text):
         return range(max(SATURDAY - weekday, 0), SUNDAY - weekday + 1), without(text, *found.span())
     day, rest = take_day(text, today, language)
@@ -32,20 +34,35 @@ def take_days(text: str, today: date, language: Language) -> tuple[range | None,
     return None, text
 
 
-def take_weekdays(text: str, language: Language) -> tuple[list[int], str]:
-    """The days on which something repeats. Monday is 1."""
+def take_weekdays(text: str, language: Language) -> tuple[list[int] | None, str]:
+    """The days on which something repeats, if it does. Monday is 1."""
+    wanted, *unwanted = language.pattern("except").split(text, maxsplit=1)
+    weekdays = _weekdays(wanted, language)
+    if not language.has("every", text) and len(language.named("weekdays", wanted)) < 2:
+        return None, text
+    left_out = _weekdays("".join(unwanted), language)
+    if not (weekdays := (weekdays or set(range(1, SUNDAY + 1))) - left_out):
+        return None, text
+    return sorted(weekdays), language.pattern("weekday").sub(" ", " ".join([wanted, *unwanted]) if left_out else text)
+
+
+def _weekdays(text: str, language: Language) -> set[int]:
+    days = {int(day) for day in language.named("weekdays", text)}
+    for span in language.pattern("weekday_span").finditer(text):
+        first, last = (int(language.named("weekdays", span[end])[0]) for end in ("first", "last"))
+        days |= {(first + ahead) % WEEK + 1 for ahead in range((last - first) % WEEK)}
     if language.has("workdays", text):
-        weekdays = list(range(1, SATURDAY))
-    elif language.has("weekend", text):
-        weekdays = [SATURDAY, SUNDAY]
-    else:
-        weekdays = [int(day) for day in language.named("weekdays", text)] or list(range(1, SUNDAY + 1))
-    return weekdays, language.pattern("weekday").sub(" ", text)
+        days |= set(range(1, SATURDAY))
+    return days | ({SATURDAY, SUNDAY} if language.has("weekend", text) else set())
+
+
+def _count(found: re.Match[str]) -> int:
+    return int(found["count"][:6]) * (WEEK if found["weeks"] else 1)
 
 
 def _relative(found: re.Match[str], today: date, language: Language) -> int:
     if found["count"]:
-        return int(found["count"][:6]) * (WEEK if found["weeks"] else 1) * (-1 if found["ago"] else 1)
+        return _count(found) * (-1 if found["ago"] else 1)
     direction, _, days = str(found.lastgroup).partition("_")
     return int(days) if direction == "in" else -int(days)
 
@@ -66,7 +83,11 @@ def _to_weekday(found: re.Match[str], today: date, language: Language) -> int:
 
 def _to_date(found: re.Match[str], today: date, language: Language) -> int | None:
     month, day = int(language.named("months", found[0])[0]), int(found["day"] or found["day_after"])
+    if language.has("past", found.string):
+        year = today.year - ((month, day) > (today.month, today.day))
+    else:
+        year = today.year + ((month, day) < (today.month, today.day))
     try:
-        return (date(today.year + ((month, day) < (today.month, today.day)), month, day) - today).days
+        return (date(year, month, day) - today).days
     except ValueError:
         return None

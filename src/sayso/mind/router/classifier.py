@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso.core.language import Language
-from sayso.engines.embedder import Embedder, Vectors
-from sayso.mind.parsing.plain import plain, unclosed
+from sayso.engines.embedder import Embedder, Vectors, as_heard
+from sayso.mind.parsing.plain import plain
 
 CHAT = "chat"
 SHARPNESS = 3.0  # how fast likeness of meaning falls off
@@ -52,7 +52,7 @@ class Classifier:
     def fit(cls, examples: Sequence[Example], embedder: Embedder) -> "Classifier":
         intents = np.array(sorted({example.intent for example in examples} - {CHAT}))
         wanted = np.array([intents == example.intent for example in examples], np.float32)
-        meanings = embedder.embed([_for_embedding(example.text) for example in examples])
+        meanings = embedder.embed([as_heard(example.text) for example in examples])
         found = [_features(plain(example.text, example.language), example.language) for example in examples]
         features = np.array(sorted(set().union(*found)), np.uint32)
         words = np.zeros((len(examples), len(features)), np.float32)
@@ -65,7 +65,7 @@ class Classifier:
     def scores(self, text: str, plain_text: str, language: Language, embedder: Embedder) -> dict[str, float]:
         """About 1 for an intent that fits and 0 for one that does not, best first."""
         # einsum stays on this thread, where BLAS would wake a pool that then spins beside the speech models.
-        cosines = np.einsum("ij,j", self.meanings, embedder.embed([_for_embedding(text)])[0])
+        cosines = np.einsum("ij,j", self.meanings, embedder.embed([as_heard(text)])[0])
         scores = np.einsum("i,ij", _alike(cosines), self.by_meaning)
         for feature, weight in _features(plain_text, language).items():
             row = self.features.searchsorted(np.uint32(feature))
@@ -88,11 +88,6 @@ def stems(plain_text: str, language: Language) -> list[str]:
 
 def _alike(cosines: Vectors) -> Vectors:
     return np.asarray(np.exp(SHARPNESS * (cosines - 1)))
-
-
-def _for_embedding(text: str) -> str:
-    """A recogniser's choice of capitals and of the closing mark must not change the decision."""
-    return unclosed(text.casefold())
 
 
 def _features(plain_text: str, language: Language) -> dict[int, float]:

@@ -15,20 +15,28 @@ from sayso.mind.router.timer_parameters import read_timer
 
 def read_time(request: Request) -> Reading | None:
     day, rest = take_day(request.plain, request.now.date(), request.language)
-    place, rest = take_place(rest, request.language)
-    offline = not place or bool(known_zone(place))
-    # Any other place is looked up online, which "time for lunch" must not be.
-    if re.search(r"\d", rest) or not (offline or request.language.has("asks_time_in", request.plain)):
+    place, rest = take_place(rest, request.text, request.language)
+    offline = not place or bool(known_zone(place.name))
+    if re.search(r"\d", rest) or request.language.has("unread", rest):
         return None
-    return Reading(given(place=place, days_ahead=day or None), rest, instant=offline)
+    # Any other place is looked up online, which "time for lunch" must not be.
+    if not (offline or (place and place.sure and request.has("asks_time_in"))):
+        return None
+    return Reading(given(place=place and place.name, days_ahead=day), rest, instant=offline)
 
 
-def read_weather(request: Request) -> Reading:
+def read_weather(request: Request) -> Reading | None:
     days, rest = take_days(request.plain, request.now.date(), request.language)
-    place, rest = take_place(rest, request.language)
-    days = days or range(1)
-    params = given(place=place, days_ahead=days.start or None, days=len(days) if len(days) > 1 else None)
-    return Reading(params, None if request.language.has("indoors", request.plain) else rest)
+    place, rest = take_place(rest, request.text, request.language)
+    if (place and not place.sure) or request.language.has("unread", rest):
+        return None
+    params = given(
+        place=place and place.name,
+        days_ahead=days.start if days else None,
+        days=len(days) if days and len(days) > 1 else None,
+        units=next(iter(request.language.named("units", rest)), None),
+    )
+    return Reading(params, None if request.has("indoors") else rest)
 
 
 def read_file_search(request: Request) -> Reading | None:
@@ -46,7 +54,7 @@ def read_file_search(request: Request) -> Reading | None:
 def read_organize_files(request: Request) -> Reading | None:
     language = request.language
     path = folder_in(request.text, language)
-    if not (path or language.has("any_files", request.plain)):
+    if not (path or request.has("any_files")):
         return None  # "Tidy my photos" does not mean Downloads.
     return Reading(given(path=path or usual_folder("downloads"), recursive=language.has("recursive", request.text)))
 

@@ -1,9 +1,11 @@
 """What the readers of parameters take and give."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
 from sayso.core.language import Language
+from sayso.mind.parsing.plain import plain, unclosed
 from sayso.mind.router.decisions import Params
 
 
@@ -13,6 +15,15 @@ class Request:
     plain: str
     language: Language
     now: datetime
+
+    @classmethod
+    def of(cls, text: str, language: Language, now: datetime) -> "Request":
+        for misheard, meant in language.data.get("misheard", ()):
+            text = re.sub(misheard, meant, text, flags=re.IGNORECASE)
+        return cls(unclosed(text), plain(text, language), language, now)
+
+    def has(self, pattern: str) -> bool:
+        return self.language.has(pattern, self.plain)
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,19 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from sayso.core.language import FALLBACK, Language, codes, language, language_of
+from sayso.core.locales import AUTO
 from sayso.core.places import known_zone
 from sayso.engines.embedder import Embedder
-from sayso.mind.parsing.plain import plain, unclosed
+from sayso.mind.parsing.plain import plain
 from sayso.mind.router.classifier import Classifier, Example, stems
-from sayso.mind.router.decisions import Chat, Decision, Instant, Unsure, UseTool
+from sayso.mind.router.decisions import Chat, Decision, Instant, Params, Unsure, UseTool
 from sayso.mind.router.parameters import READERS
 from sayso.mind.router.request import Reading, Request
 
 # Requests about the conversation itself, which no tool carries out.
 CONTROLS = ("stop", "repeat", "undo", "status", "cancel", "private_on", "private_off")
+# These change nothing, so "what's the weather... in Paris" can be joined and answered afresh.
+LOOKUPS = ("get_time", "weather")
 # Tools whose request may itself hold a question such as "how do I".
 CARRY_TEXT = ("remember", "web_search", "document_qa", "screenshot", "delegate_coding")
 CERTAIN, SURE, LIKELY = 0.7, 0.42, 0.34
@@ -48,7 +51,7 @@ class Router:
 
     def __init__(self, classifier: Classifier, known: Sequence[Example], embedder: Embedder, usual: str) -> None:
         self._classifier, self._examples, self._embedder = classifier, known, embedder
-        self._usual = FALLBACK if usual == "auto" else usual
+        self._usual = FALLBACK if usual == AUTO else usual
         self._vocabulary = functools.cache(self._words_of)
 
     def warm_up(self, *others: str) -> None:
@@ -60,32 +63,45 @@ class Router:
                 self.route(spoken.data["phrases"][intent][0], spoken.code)
             known_zone(spoken.data["phrases"]["get_time"][0])
 
-    def route(self, text: str, heard_in: str | None = None, now: datetime | None = None) -> Decision:
+    def route(self, text: str, heard_in: str = AUTO, now: datetime | None = None) -> Decision:
         """`heard_in` is the language that the recogniser heard, if it says."""
-        spoken = language_of(text, heard_in or self._usual)
-        if spoken.code not in codes() or len(text) > LONGEST_REQUEST or not spoken.words(text):
+        spoken = self._language_of(text, heard_in)
+        if not _is_routable(text, spoken):
             return Chat(spoken.code)
         if spoken.means("stop", text):
             return Instant("stop", {}, spoken.code)
-        request = Request(unclosed(text), plain(text, spoken), spoken, now or datetime.now())
+        request = Request.of(text, spoken, now or datetime.now())
         # A file's name says nothing of what is meant, and drowns the few words that do.
         if spoken.has("file_request", request.text):
             reading = READERS["files"](request)
             return UseTool("files", reading.params if reading else None, spoken.code)
-        scores = self._classifier.scores(text, request.plain, spoken, self._embedder)
+        scores = self._classifier.scores(request.text, request.plain, spoken, self._embedder)
         return self._decide(scores, request)
+
+    def vary(self, tool: str, params: Params, text: str, heard_in: str = AUTO) -> UseTool | None:
+        """For "and tomorrow?": the same lookup, if the sentence only gives it another day or place."""
+        spoken = self._language_of(text, heard_in)
+        if tool in LOOKUPS and _is_routable(text, spoken):
+            reading = READERS[tool](Request.of(text, spoken, datetime.now()))
+            if reading and reading.params and spoken.has("follow_up", reading.rest or ""):
+                kept = {name: params[name] for name in params if name != "days" or "days_ahead" not in reading.params}
+                return UseTool(tool, kept | reading.params, spoken.code)
+        return None
+
+    def _language_of(self, text: str, heard_in: str) -> Language:
+        return language_of(text, self._usual if heard_in == AUTO else heard_in)
 
     def _decide(self, scores: dict[str, float], request: Request) -> Decision:
         (intent, score), (_, next_best), *_ = scores.items()
         spoken = request.language
-        if score < LIKELY or (intent not in CARRY_TEXT and spoken.has("discussion", request.plain)):
+        if score < LIKELY or (intent not in CARRY_TEXT and request.has("discussion")):
             return Chat(spoken.code)
         if intent in CONTROLS:
             # Undo moves files with no question asked, so "undo my last email" must not pass for it.
-            plainly = score >= CERTAIN and intent != "undo" and not spoken.has("negation", request.plain)
+            plainly = score >= CERTAIN and intent != "undo" and not request.has("negation")
             sure = plainly or (score >= SURE and self._knows(request.plain, intent, spoken))
             return Instant(intent, {}, spoken.code) if sure else Chat(spoken.code)
-        if intent == "timer" and spoken.has("negation", request.plain):
+        if intent == "timer" and request.has("negation"):
             return Unsure((intent,), spoken.code)
 
         reading = READERS[intent](request) if intent in READERS else None
@@ -111,9 +127,13 @@ class Router:
         )
 
 
+def _is_routable(text: str, spoken: Language) -> bool:
+    return spoken.code in codes() and len(text) <= LONGEST_REQUEST and bool(spoken.words(text))
+
+
 def _has_sign_of(tool: str, request: Request, reading: Reading | None) -> bool:
     if tool == "get_time":  # A word that nothing accounts for changes the question: "what day is Christmas".
         return reading is not None and "place" in reading.params
     if tool in ("remember", "forget"):
         return reading is not None
-    return tool not in SIGNS or any(request.language.has(pattern, request.plain) for pattern in SIGNS[tool])
+    return tool not in SIGNS or any(map(request.has, SIGNS[tool]))
