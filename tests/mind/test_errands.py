@@ -8,7 +8,7 @@ import pytest
 from sayso.core import events as told
 from sayso.core.language import language
 from sayso.guard import Result, Tier, Tool
-from sayso.mind import threads, work
+from sayso.mind import assistant, threads, work
 from sayso.mind.turn import Turn
 from tests.support.conversing import conversing, until
 from tests.support.goals import call
@@ -93,6 +93,13 @@ async def test_a_slow_tool_is_acknowledged_and_the_talk_goes_on():
         await user.settle()
         assert user.replies[3:] == [ANSWER]
         assert await user.ask("How is it going?") == "A joke."
+
+
+async def test_local_work_that_ends_soon_needs_no_acknowledgement(monkeypatch):
+    monkeypatch.setattr(assistant, "LOCAL_S", 5)
+    async with conversing() as user:
+        asyncio.get_running_loop().call_later(3 * assistant.QUICK_S, Sheep(user).finish.set)
+        assert await user.ask(COUNT) == ANSWER
 
 
 async def test_an_interruption_stops_speech_and_not_the_tool():

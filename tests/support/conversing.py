@@ -113,10 +113,12 @@ async def talking_to(mind, events, shared=None, server=None):
 
 
 @asynccontextmanager
-async def conversing(*script):
+async def conversing(*script, **model):
     events = told.Events()
     with ModelServer(*script) as server:
-        settings = config.load().model_copy(update={"model": ModelSettings(base_url=server.url, name="scripted")})
+        settings = config.load().model_copy(
+            update={"model": ModelSettings(base_url=server.url, name="scripted", **model)}
+        )
         async with (
             open_shared(settings, events.notify) as shared,
             open_mind(settings, events.notify, shared) as mind,

@@ -1,6 +1,7 @@
 """Sayso's own mind. `answer` is the flow: an open question first, then wherever the router sends the turn."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, Callable, Collection, Coroutine, Sequence
 from contextlib import aclosing
 from functools import partial
@@ -12,17 +13,18 @@ from sayso.engines.chat.protocol import ChatFailed, Traits
 from sayso.mind.approvals import Approvals, Asking
 from sayso.mind.dialogue import Dialogue
 from sayso.mind.errand import Errand
+from sayso.mind.follow_on import Handled, follow_on
 from sayso.mind.goal import Goal
 from sayso.mind.goal.small import READERS
-from sayso.mind.router import CONTROLS, Chat, Decision, Instant, Router, Unsure, UseTool
+from sayso.mind.router import CONTROLS, LOOKUPS, Chat, Decision, Instant, Router, Unsure, UseTool
 from sayso.mind.turn import Announcement, Turn
 from sayso.mind.work import Work
 
 # How long a reply waits for its errand before it settles for an acknowledgement.
 QUICK_S = 0.1
+LOCAL_S = 0.4  # Work on this computer is mostly done by then, and "one moment" would only hold its result back.
 INSTANT_S = 1.0
-# These change nothing, so "what's the weather... in Paris" can still be joined and answered afresh.
-LOOKUPS = ("get_time", "weather")
+ONLINE = ("get_time", "weather", "web_search")
 
 Pieces = AsyncGenerator[str, None]
 Job = Callable[[Errand], Coroutine[Any, Any, None]]
@@ -49,6 +51,9 @@ class Assistant:
         self._errands: dict[Errand, asyncio.Task[None]] = {}
         self._last_replied: Turn | None = None
         self._last_said: Announcement | None = None
+        self._last_handled: Handled | None = None
+        self._unheard: Announcement | None = None
+        self._turn_began = 0.0
 
     @property
     def working(self) -> bool:
@@ -65,6 +70,7 @@ class Assistant:
         self.expect_turn()
 
     def expect_turn(self) -> None:
+        self._turn_began = time.monotonic()
         self._dialogue.expect_turn()
 
     async def answer(self, turn: Turn) -> Pieces:
@@ -80,7 +86,10 @@ class Assistant:
             asking.question.replied(turn, whole)
         if turn.result and not heard:
             again = Turn("", turn.language, tools=turn.tools, kept=turn.kept, untrusted=turn.untrusted)
-            self.announcements.put_nowait(Announcement(turn.result, again))
+            self._unheard = Announcement(turn.result, again)
+            self.announcements.put_nowait(self._unheard)
+        if turn.text and self._last_handled and self._last_handled.turn is not turn:
+            self._last_handled = None
         if not turn.repeated:
             self._dialogue.record(turn, heard, whole)
         if heard:
@@ -109,7 +118,7 @@ class Assistant:
         if (seen := self.sight()) and language_of(turn.text, turn.language).means("looking_at", turn.text):
             return _tell_sight(turn, seen)
 
-        decision, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
+        whole, decision, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
         spoken, turn.is_command = language(decision.language), isinstance(decision, Instant)
         match decision:
             case Instant("status") if not self.working:  # "how's it going?" is small talk too
@@ -119,23 +128,26 @@ class Assistant:
             case Instant(control) if control in CONTROLS:
                 return self._control(turn, spoken, control)
             case Instant(tool, arguments):
-                return self._errand(turn, spoken, partial(self._call, tool, arguments, INSTANT_S))
+                return self._errand(turn, spoken, partial(self._call, whole, tool, arguments, INSTANT_S))
             case UseTool(tool, arguments) if arguments is not None and tool not in READERS:
-                return self._errand(turn, spoken, partial(self._call, tool, arguments, QUICK_S))
+                patience_s = QUICK_S if tool in ONLINE else LOCAL_S
+                return self._errand(turn, spoken, partial(self._call, whole, tool, arguments, patience_s))
             case UseTool(tool, arguments):
                 return self._errand(turn, spoken, partial(self._fill_in, tool, arguments))
             case Unsure(tools) if not (await self._work.worker()).chat.traits.small:
                 return self._errand(turn, spoken, partial(self._let_model_decide, tools, memories))
         return self._chat(turn, spoken, memories)
 
-    def _consider(self, turn: Turn, in_window: Collection[str]) -> tuple[Decision, str]:
-        """Routing and recall, in one trip off the event loop."""
-        decision = self._router.route(turn.text, None if turn.language == "auto" else turn.language)
+    def _consider(self, turn: Turn, in_window: Collection[str]) -> tuple[str, Decision, str]:
+        """The whole request, where it goes, and what it brings to mind: all in one trip off the event loop."""
+        if (last := self._last_handled) and (followed := follow_on(last, turn, self._turn_began, self._router)):
+            return *followed, ""
+        decision = self._router.route(turn.text, turn.language)
         if not isinstance(decision, Chat | Unsure):
-            return decision, ""
+            return turn.text, decision, ""
         if tools := (*(decision.tools if isinstance(decision, Unsure) else ()), *self._unrouted):
             decision = Unsure(tools, decision.language)
-        return decision, self._dialogue.memories(turn.text, in_window, with_tools=bool(tools))
+        return turn.text, decision, self._dialogue.memories(turn.text, in_window, with_tools=bool(tools))
 
     async def _chat(self, turn: Turn, spoken: Language, memories: str) -> Pieces:
         try:
@@ -183,7 +195,7 @@ class Assistant:
     async def _settle(self, asking: Asking, turn: Turn, verdict: str) -> Pieces:
         asking.answer.set_result(verdict == "yes")
         asyncio.get_running_loop().call_soon(
-            asking.errand.acknowledge_after, QUICK_S if verdict == "yes" else INSTANT_S
+            asking.errand.acknowledge_after, LOCAL_S if verdict == "yes" else INSTANT_S
         )
         async for piece in asking.errand.reply_to(turn):
             yield piece
@@ -222,9 +234,12 @@ class Assistant:
         if turn.acted:
             await self._dialogue.stored()  # "forget that" must find the turn before it
 
-    async def _call(self, tool: str, arguments: dict[str, Any], patience_s: float, errand: Errand) -> None:
+    async def _call(self, whole: str, tool: str, arguments: dict[str, Any], patience_s: float, errand: Errand) -> None:
         await self._begin(errand, tool, patience_s)
-        await self._work.call(errand, tool, arguments)
+        if "replaces" in arguments and self._unheard:
+            self._unheard.withdraw()  # it tells of the timer that is being replaced
+        outcome = await self._work.call(errand, tool, arguments, whole)
+        self._last_handled = Handled(errand.request, whole, tool, arguments, outcome)
 
     async def _undo(self, errand: Errand) -> None:
         await self._begin(errand, "undo", INSTANT_S)
@@ -233,14 +248,14 @@ class Assistant:
     async def _fill_in(self, tool: str, arguments: dict[str, Any] | None, errand: Errand) -> None:
         history = self._dialogue.history
         goal = Goal(errand.request.text, (), self._dialogue.context(), history.holds_data, tool, arguments)
-        await self._work.pursue(errand, goal, partial(self._begin, errand, tool, 0))
+        await self._work.pursue(errand, goal, partial(self._begin, errand, tool, QUICK_S))
 
     async def _let_model_decide(self, tools: Sequence[str], memories: str, errand: Errand) -> None:
         if _costly((await self._work.worker()).chat.traits) and not self.costly_guesses:
             await errand.request.confirmed.wait()
         context = self._dialogue.context() + ([{"role": "system", "content": memories}] if memories else [])
         goal = Goal(errand.request.text, tools, context, self._dialogue.history.holds_data)
-        await self._work.pursue(errand, goal, partial(self._begin, errand, None, 0))
+        await self._work.pursue(errand, goal, partial(self._begin, errand, None, QUICK_S))
 
     def _under_way(self) -> list[Errand]:
         return [errand for errand in self._errands if errand.request.confirmed.is_set() and not errand.called_off]

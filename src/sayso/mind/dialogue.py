@@ -64,6 +64,8 @@ class Dialogue:
     def record(self, turn: Turn, heard: str, whole: bool) -> None:
         if "forget" in turn.tools:
             return
+        if turn.exit_status and not turn.tools:
+            heard = heard.rpartition("\n")[0]  # The last line says that the model failed, which it might copy.
         # Some models refuse a history that they seem to have opened. Data counts as the user's side.
         if turn.text or (turn.untrusted and heard) or self.history.messages():
             self.history.add("user", turn.text)

@@ -14,8 +14,9 @@ from sayso.engines.chat.protocol import ChatFailed
 from sayso.guard import Caller, Done, Guard, Outcome, Progress, Tier, Undone, Waiting
 from sayso.mind.errand import Errand
 from sayso.mind.goal import Call, Ending, Face, Goal, Unclear, Worker
+from sayso.mind.reasons import word_failure
 from sayso.mind.threads import in_own_thread
-from sayso.mind.wording import word_outcome, word_undone
+from sayso.mind.wording import word_outcome, word_summary, word_undone
 
 Approve = Callable[[Errand, Waiting], Awaitable[bool | None]]
 
@@ -40,11 +41,11 @@ class Work:
         self.worker = worker
         self._guard, self._face, self._approve, self._notify = guard, face, approve, notify
 
-    async def call(self, errand: Errand, tool: str, arguments: dict[str, Any]) -> Outcome:
+    async def call(self, errand: Errand, tool: str, arguments: dict[str, Any], asked: str) -> Outcome:
         """For arguments in the user's own words. No model is involved."""
         errand.uses(tool)
         outcome = await self._guarded(errand, tool, partial(self._guard.call, tool, arguments))
-        await self._see_through(errand, outcome)
+        await self._see_through(errand, outcome, asked)
         return outcome
 
     async def pursue(self, errand: Errand, goal: Goal, begin: Callable[[], Awaitable[None]]) -> None:
@@ -78,7 +79,7 @@ class Work:
             await errand.request.confirmed.wait()
             self.tell_failure(errand, ending.error, ending.exit_status)
         elif small and ending.outcomes:
-            await self._see_through(errand, ending.outcomes[-1], ending.text)
+            await self._see_through(errand, ending.outcomes[-1], goal.text, ending.text)
         elif not (ending.spoken or None in answers):
             errand.tell(_answer(ending, errand.spoken), ending.exit_status)
 
@@ -97,13 +98,13 @@ class Work:
             case TimeoutError():
                 text = errand.spoken.say("tool_timed_out")
             case SaysoError():
-                text = errand.spoken.say("denied" if exit_status == 3 else "failed", reason=str(error))
+                text = word_failure(str(error), errand.spoken, denied=exit_status == 3)
             case _:
                 self._notify(f"The request failed: {error!r}")
                 text = errand.spoken.say("failed", reason="").strip()
         errand.tell(text, exit_status)
 
-    async def _see_through(self, errand: Errand, outcome: Outcome, answer: str = "") -> None:
+    async def _see_through(self, errand: Errand, outcome: Outcome, asked: str, answer: str = "") -> None:
         while isinstance(outcome, Waiting):
             approved = await self._approve(errand, outcome)
             if approved is None:
@@ -113,10 +114,12 @@ class Work:
             if not approved:
                 errand.tell(errand.spoken.say("left_as_is"))
                 return
-        text = word_outcome(outcome, errand.spoken, errand.request.text)
-        if not text and answer in ("", outcome.message) and isinstance(outcome, Done) and outcome.result.text:
-            self._notify(outcome.result.text[:SHOWN_CHARACTERS].rstrip())
-        errand.tell(text or answer or outcome.message, outcome.exit_status)
+        text = word_outcome(outcome, errand.spoken, asked)
+        if not text and answer in ("", outcome.message):
+            text = word_summary(outcome, errand.spoken)
+            if isinstance(outcome, Done) and outcome.result.text:
+                self._notify(outcome.result.text[:SHOWN_CHARACTERS].rstrip())
+        errand.tell(text or answer, outcome.exit_status)
 
     async def _guarded(self, errand: Errand, name: str, work: Callable[[Caller], Outcome]) -> Outcome:
         loop, cancel = asyncio.get_running_loop(), threading.Event()

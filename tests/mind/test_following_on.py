@@ -1,0 +1,51 @@
+"""Words that go on from the turn before."""
+
+import pytest
+
+from sayso.mind import follow_on
+from sayso.store import database
+from sayso.store.timers import Timers
+from tests.support.conversing import conversing, until
+from tests.support.open_meteo import open_meteo  # noqa: F401
+
+
+def lengths():
+    return [timer.length for timer in Timers(database.connect()).all()]
+
+
+async def test_an_afterthought_replaces_the_timer_even_before_it_was_heard():
+    async with conversing() as user:
+        await user.ask("Set a timer for 3 hours.")
+        user.playing = False
+        user.say("Set a timer for 3 hours")
+        await until(lambda: len(user.replies) == 2)
+        user.playing = True
+        assert await user.ask("and 10 minutes.") == "Okay, timer set for 3 hours 10 minutes."
+        assert lengths() == [10800, 11400]
+
+
+@pytest.mark.parametrize("text", ["And a timer for 10 minutes.", "Thanks.", "How long is left?"])
+async def test_a_sentence_of_its_own_leaves_the_timer(text):
+    async with conversing() as user:
+        await user.ask("Set a timer for 3 hours.")
+        await user.ask(text)
+        assert 10800 in lengths()
+
+
+async def test_later_words_complete_only_a_request_that_lacked_them(monkeypatch):
+    monkeypatch.setattr(follow_on, "AFTERTHOUGHT_S", 0)
+    async with conversing() as user:
+        assert "I need a time" in await user.ask("Set an alarm.")
+        assert "alarm set for 7 AM" in await user.ask("7 a.m.")
+        await user.ask("Set a timer for 3 hours.")
+        await user.ask("10 minutes.")
+        assert 10800 in lengths()
+
+
+async def test_a_lookup_is_varied_by_day_or_place(open_meteo):  # noqa: F811
+    async with conversing("Chat.") as user:
+        await user.ask("Will it rain in Bergen?")
+        assert "Expect rain tomorrow" in await user.ask("And tomorrow?")
+        assert "tomorrow, in Portland" in await user.ask("What about Portland?")
+        assert "Tokyo time" in await user.ask("And what time is it in Tokyo?")
+        assert await user.ask("What about you?") == "Chat."
