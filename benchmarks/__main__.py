@@ -24,7 +24,8 @@ def run(name: str, options: list[str]) -> int:
     if options in (["-h"], ["--help"]) and b"argparse" not in PROGRAMS[name].read_bytes():
         print(METHODS[name])
         return 0
-    return subprocess.call([sys.executable, "-m", f"benchmarks.{name}", *options])
+    # Not `call`, which on Ctrl-C would kill it before it had cleared up.
+    return subprocess.Popen([sys.executable, "-m", f"benchmarks.{name}", *options]).wait()
 
 
 def main(words: list[str]) -> None:

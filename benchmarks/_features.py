@@ -33,12 +33,14 @@ KINDS = ("pdf", "jpg", "png", "docx", "zip", "mp3", "txt", "csv")
 # Planted in each input. An answer that holds it has come all the way through.
 MARK = "walrus"
 FACT, SECRET = f"my favourite animal is the {MARK}", "my locker is number 42"
+STORY = "Once upon a time there was a boat."
 CALLS, SPOKEN = ("cli", "stdio", "http"), ("page", "voice")
 
 
 @dataclass(frozen=True)
 class Feature:
     size: str
+    """Empty where the input has none."""
     request: str | None
     """In words, for the conversation."""
     params: Mapping[str, Any] = field(default_factory=dict)
@@ -82,8 +84,8 @@ class Computer:
             return lambda: len(list((home / folder).glob(pattern))) == count
 
         return {
-            "get_time": Feature(turns, "What time is it?", proof=r"\d"),
-            "system_info": Feature(turns, "How much memory is free on this computer?", proof="memory"),
+            "get_time": Feature("", "What time is it?", proof=r"\d"),
+            "system_info": Feature("", "How much memory is free on this computer?", proof="memory"),
             "timer": Feature(
                 f"{3 * n} timers", "Set a timer for two hours.", {"seconds": 7200}, "2 hours|7200", self._timers
             ),
@@ -126,7 +128,7 @@ class Computer:
             ),
             "screenshot": Feature(f"{n} megapixels", "What's on my screen?"),
             "remember": Feature(
-                turns, "Remember that I like green tea.", {"text": "I like green tea"}, "[Rr]emember"
+                turns, "Remember that I like green tea.", {"text": "I like green tea"}, "Remembered|I'll remember"
             ),
             "recall": Feature(turns, "What is my favourite animal?", {"query": "my favourite animal"}, prepare=fact),
             "memory_search": Feature(
@@ -138,7 +140,7 @@ class Computer:
                 lambda: self._call("remember", text=SECRET), ("cli", *SPOKEN),
             ),
             "ask": Feature(
-                turns, "Tell me a story about the sea.", proof=Computer.CHAT, through=("cli", *SPOKEN),
+                turns, "Tell me a story about the sea.", proof=STORY, through=("cli", *SPOKEN),
                 command=["ask", "Tell me a story about the sea."],
             ),
             "delegate_coding": Feature(files, "Ask the coding agent to add a changelog.", work, changed, unchanged),
@@ -147,7 +149,7 @@ class Computer:
                 files, None, {"goal": "How does it sync?", "target": project}, prepare=repository, through=CALLS
             ),
             "speak": Feature(f"{n} words, played", None, {"text": self._prose(n)}, "Spoken", through=CALLS),
-            "listen": Feature("0.5 s of quiet", None, {"seconds": 0.5}, "No speech", through=CALLS),
+            "listen": Feature("", None, {"seconds": 0.5}, "No speech", through=CALLS),
             "say": Feature(
                 f"{15 * n} words", None, {}, lambda: soundfile.info(home / "Videos/said.wav").duration > 3 * n,
                 lambda: self._emptied("Videos"), ["cli"], ["say", self._prose(15 * n), "-o", f"{home}/Videos/said.wav"],
@@ -158,8 +160,6 @@ class Computer:
             ),
         }  # fmt: skip
 
-    CHAT = "Once upon a time there was a boat"
-
     def reply(self, request: Request) -> Reply:
         """The chat model. It calls the tool being tried, and then says whether the mark came back."""
         offered = [tool["function"]["name"] for tool in request.body.get("tools", ())]
@@ -168,7 +168,7 @@ class Computer:
         if self.trying in offered:
             return Reply(calls=[(self.trying, dict(self.features[self.trying].params))])
         recalled = self.trying == "recall" and FACT in json.dumps(request.messages)
-        return Reply(f"It is the {MARK}." if recalled else f"{self.CHAT}.")
+        return Reply(f"It is the {MARK}." if recalled else STORY)
 
     def hits(self, address: str) -> dict[str, Any]:
         excerpts = [f"The {MARK} is the largest seal.", *(self._prose(30) for _ in range(10 * self.scale - 1))]

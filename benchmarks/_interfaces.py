@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -148,7 +149,9 @@ async def voice(on: Computer) -> AsyncIterator[Use]:
         ended, first_sound_s, result = 0.0, None, None
         while not (result and first_sound_s):
             match await events.get():
-                case {"event": "utterance_ready", "ended_utc": utc}:
+                case {"event": "utterance_ready", "ended_utc": utc, "transcript": heard}:
+                    if ENGLISH.words(heard) != ENGLISH.words(feature.request):
+                        print(f"It heard: {heard}", file=sys.stderr)
                     ended, first_sound_s, result = datetime.fromisoformat(utc).timestamp(), None, None
                 case {"event": "latency", "first_sound_ms": ms} if not first_sound_s:
                     first_sound_s = ms / 1000

@@ -13,7 +13,7 @@ voice    Piper speaks the request into a private sound server. From the end of t
 A figure is the median of three runs, or of fewer once 1.5 s have passed. By voice it is one run, the first.
 Every answer is checked for a word planted in the input, or the files are looked at. The models, the weather and the
 search are mocks on loopback that answer at once; a search reads no pages, since Sayso fetches none from loopback. The
-coding agent and REA are one-line scripts. The webcam needs a camera, and is left out.
+coding agent and REA are one-line scripts, and `listen` hears 0.5 s of quiet. The webcam is left out.
 """
 
 import argparse
@@ -53,10 +53,11 @@ async def compare(wanted: list[str], interfaces: list[str], scales: list[int]) -
         with computer(scale) as on:
             if unknown := set(wanted) - set(on.features):
                 raise SystemExit(f"There is no {', '.join(unknown)}. The features are {', '.join(on.features)}.")
-            for name in wanted or on.features:
+            names = [name for name in wanted or on.features if on.features[name].size or name not in table]
+            for name in names:
                 table[name]["input"].append(on.features[name].size)
             for interface in interfaces:
-                if not (offered := [name for name in table if interface in on.features[name].through]):
+                if not (offered := [name for name in names if interface in on.features[name].through]):
                     continue
                 async with INTERFACES[interface](on) as use:
                     for name in offered:
@@ -66,7 +67,7 @@ async def compare(wanted: list[str], interfaces: list[str], scales: list[int]) -
                         except (Failure, TimeoutError) as error:
                             figure, note = FAILED, repr(error)[:400]
                         table[name][interface].append(figure)
-                        print(f"{name}, {on.features[name].size}, {interface}: {note}", file=sys.stderr)
+                        print(f"{name} x{scale}, {interface}: {note}", file=sys.stderr)
     columns = ["input", *interfaces]
     rows = [["feature", *columns], ["---"] * (1 + len(columns))]
     rows += [[name, *(" / ".join(cells[column]) for column in columns)] for name, cells in table.items()]
