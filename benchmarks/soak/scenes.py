@@ -19,7 +19,7 @@ CLATTER_S = 2.5
 
 def small_talk(user: User) -> None:
     room = user.world.room
-    user.chat(user.world.chance.choice([room.name, room.remark])())
+    user.chat(user.world.chance.choice([room.name, room.name, room.remark])())
 
 
 def time_of_day(user: User) -> None:

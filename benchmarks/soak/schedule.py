@@ -11,7 +11,7 @@ from benchmarks.soak.scenes import Scene
 # Each comes once in so many of its leg's turns.
 REMOTE = {
     scenes.time_of_day: 60,
-    scenes.interruption: 25,
+    scenes.interruption: 30,
     scenes.stop: 120,
     scenes.clatter: 60,
     scenes.speech_in_clatter: 30,
