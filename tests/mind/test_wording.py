@@ -1,11 +1,14 @@
 """Against the facts that the real tools give."""
 
 # ruff: noqa: F811
+import re
+
 import pytest
 
 from sayso.core.language import codes, language
 from sayso.guard import Plan, Waiting
-from sayso.mind.wording import word_outcome, word_undone
+from sayso.mind.wording import word_outcome, word_summary, word_undone
+from sayso.mouth.speakable import speakable
 from tests.support.guarded import NOBODY, YES, call, fill, guard, root  # noqa: F401
 
 EN, RU = language("en"), language("ru")
@@ -22,8 +25,39 @@ def test_tidying_from_question_to_undo(call, guard, root):
 
 
 def test_what_cannot_be_undone_is_read_back():
-    waiting = Waiting("run", "run_shell", 1, Plan("Run `make {all}`.", action={}))
-    assert word_outcome(waiting, EN) == "Run `make {all}`. Say confirm if you want that, since it can't be undone."
+    waiting = Waiting(
+        "run", "run_shell", 1, Plan("Run `make {all} a/b.c`.", action={"words": ["make", "{all}", "a/b.c"]})
+    )
+    said = word_outcome(waiting, EN)
+    assert speakable(said) == f"I would run this: make all a b c. {EN.say('ask_confirm')}"
+    assert "make {all} a/b.c" in said
+
+
+@pytest.mark.parametrize("code", ["ru", "zh"])
+def test_no_english_is_spoken_in_another_language(call, root, tmp_path, code):
+    spoken = language(code)
+    fill(root, ["1.pdf", ".env"])
+    reasons = {
+        "reason_outside": call("organize_files", path=tmp_path),
+        "reason_protected": call("files", action="read", path=root / ".env"),
+        "reason_runnable": call("files", action="write", path=root / "1.desktop", content="1"),
+        "reason_program": call("run_shell", command="curl"),
+        "reason_missing": call("disk_audit", path=root / "2"),
+        "reason_shown": call("run_shell", command="ls | wc"),
+    }
+    for message, outcome in reasons.items():
+        said = word_outcome(outcome, spoken)
+        assert speakable(said).endswith(spoken.say(message)) and outcome.message[:20] in said
+    order = {"goal": "1", "check": "2", "budget_usd": 1.0, "sandboxed": False}
+    plans = [
+        call("files", NOBODY, action="open", path=root / "1.pdf"),
+        Waiting("run", "web_search", 1, Plan("Search.", action={}, detail="1", harmless=True)),
+        Waiting("run", "forget", 1, Plan("Forget everything.", facts={"turns": 2}, action={})),
+        Waiting("run", "auto_mode", 1, Plan("Have it work.", facts={"agent": "3", "path": "/4"}, action=order)),
+    ]
+    said = [word_outcome(each, spoken) for each in [*reasons.values(), *plans]]
+    said.append(word_summary(call("files", action="list", path=root), spoken))
+    assert re.findall("[A-Za-z]+", " ".join(map(speakable, said))) == ["pdf"]
 
 
 def test_a_refusal_gives_its_reason(call, tmp_path):

@@ -87,6 +87,7 @@ def test_no_run_of_marks_takes_quadratic_time(start, run):
         ("Было 5→600", "Было 5, 600"),
         (">5 ms if x<y and z>3", ">5 ms if x<y and z>3"),
         ("It`s fine, Tom &amp; Ann \\*", "It's fine, Tom & Ann"),
+        ("It is $x_1$ or \\(\\pi r\\), for $5 or $6", "It is x 1 or ( pi r), for $5 or $6"),
         ("See the docs (https://a.example/b).", "See the docs."),
         ("请打开src/main.py然后运行", "请打开 然后运行"),
         ("文件在/home/ann/文档/报告.pdf里，见https://a.example/b了解详情", "文件在 里，见 了解详情"),

@@ -4,6 +4,7 @@ import functools
 import re
 import tomllib
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ HAN = "\u3400-\u9fff"
 APPROVALS = ("yes", "confirm")
 LONGEST_ANSWER = 24  # words
 
+_NUMBER = r"(?<![\d.,])(\d++(?:[.,]\d++)*+)"
 _WORD = re.compile(rf"[{HAN}]|\d+(?:[:.,]\d+)*|[^\W\d_{HAN}]+(?:'[^\W\d_{HAN}]+)?")
 
 
@@ -34,11 +36,25 @@ class Language:
     def is_latin(self) -> bool:
         return re.match(self.data["script"], "a") is not None
 
+    @property
+    def says_english(self) -> bool:
+        return self.locale == FALLBACK
+
     def say(self, message: str, **values: object) -> str:
         """One of Sayso's own spoken messages."""
-        from sayso.core.templates import Template  # every command imports this module, and few of them speak
+        return self._filled(self.data["messages"][message], **values)
 
-        return Template(self.locale).format(self.data["messages"][message], **values)
+    def as_read(self, text: str) -> str:
+        """With words for the signs around numbers that voices skip or misread, by the rules under `[speech]`."""
+
+        def read(reading: str, found: re.Match[str]) -> str:
+            count = 0.5 if re.search(r"[.,]\d\d?$", found[1]) else int(re.sub(r"\D", "", found[1])[-9:] or 0)
+            return self._filled(reading, found[0], *found.groups(""), n=count)
+
+        if self.code in codes() and any(map(str.isdigit, text)):
+            for pattern, reading in self.data["speech"]["readings"]:
+                text = re.sub(pattern.replace("NUMBER", _NUMBER), functools.partial(read, reading), text)
+        return text
 
     def words(self, text: str) -> list[str]:
         """Without case, punctuation or variant letters. Each Chinese character counts as a word."""
@@ -68,6 +84,11 @@ class Language:
     def named(self, kind: str, text: str) -> list[str]:
         """The keys of the entries under `[names.KIND]` that `text` mentions."""
         return [key for key, name in self.data["names"][kind].items() if re.search(name, text, re.IGNORECASE)]
+
+    def _filled(self, template: str, *groups: str, **values: object) -> str:
+        from sayso.core.templates import Template  # every command imports this module, and few of them speak
+
+        return Template(self.locale).format(template, *groups, **values)
 
     @functools.cache  # noqa: B019
     def _answer(self, meaning: str) -> re.Pattern[str]:
@@ -110,6 +131,12 @@ def language_of(text: str, usual: str) -> Language:
     found = min(fitting, key=lambda each: each.is_latin, default=expected)
     # Ukrainian is not Russian, and Japanese is not Chinese.
     return expected if expected.code not in codes() and _script(expected.code) == _script(found.code) else found
+
+
+def main_language(text: str, usual: str) -> Language:
+    """That of most of the opening words, for a long text in which other scripts may show too."""
+    words = [word for word in _WORD.findall(text[:2000]) if word[0].isalpha()]
+    return Counter(language_of(word, usual) for word in words or [""]).most_common(1)[0][0]
 
 
 def is_unspaced(letter: str) -> bool:

@@ -1,6 +1,7 @@
 """Saying how a tool call went, in the user's language and with no model. The answer comes first."""
 
 import random
+import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePath
 from typing import Any
@@ -10,11 +11,10 @@ from sayso.core.language import Language
 from sayso.guard.outcomes import Done, Failed, Outcome, Refused, Stopped, Undone, Waiting
 from sayso.guard.plan import Plan, Tier, Trash
 from sayso.mind.parsing.plain import plain
+from sayso.mind.reasons import word_command, word_failure
+from sayso.mouth.speakable import only_shown
 from sayso.tools import get_time, weather
 from sayso.tools.timer import wording as timer
-from sayso.tools.timer.wording import word_ring
-
-__all__ = ["acknowledgement", "word_outcome", "word_ring", "word_undone"]
 
 Facts = Mapping[str, Any]
 NAMED = 3  # files or folders in one answer
@@ -30,7 +30,7 @@ def word_outcome(outcome: Outcome, spoken: Language, asked: str = "") -> str | N
     """None where a model has to word the result. What was `asked` decides which fact leads."""
     match outcome:
         case Waiting(plan=plan):
-            return _question(plan, spoken)
+            return _question(outcome.tool, plan, spoken)
         case Done(result=result) if outcome.tool in _RESULTS:
             word, topics = _RESULTS[outcome.tool]
             asked = plain(asked, spoken)
@@ -41,17 +41,20 @@ def word_outcome(outcome: Outcome, spoken: Language, asked: str = "") -> str | N
             return spoken.say("nothing_to_do")
         case Failed(tool="timer", result=result) if result and "timers" in result.facts:
             return timer.word(result.facts, spoken, [])
-        case Failed(tool="forget", result=result) if result:
-            return spoken.say("nothing_to_forget")
         case Failed(result=result) if result and result.facts.get("problem") in spoken.data["messages"]:
             return spoken.say(result.facts["problem"], **result.facts)
-        case Failed(message=reason):
-            return spoken.say("failed", reason=_first_line(reason))
-        case Refused(message=reason):
-            return spoken.say("denied", reason=_first_line(reason))
+        case Failed(message=reason) | Refused(message=reason):
+            return word_failure(reason, spoken, denied=isinstance(outcome, Refused))
         case Stopped():
             return spoken.say("cancelled")
     return None
+
+
+def word_summary(outcome: Outcome, spoken: Language) -> str:
+    """For a result that no model has worded. The summaries of these tools are English reports, and no answers."""
+    if spoken.says_english or outcome.tool not in ("files", "run_shell", "delegate_coding"):
+        return outcome.message
+    return f"{spoken.say('done')} {only_shown(outcome.message)}"
 
 
 def word_undone(undone: Undone, spoken: Language) -> str:
@@ -59,7 +62,7 @@ def word_undone(undone: Undone, spoken: Language) -> str:
     return phrasing.sentences([spoken.say("undone", n=undone.restored) if undone.restored else "", left], spoken)
 
 
-def _question(plan: Plan, spoken: Language) -> str:
+def _question(tool: str, plan: Plan, spoken: Language) -> str:
     if "patch" in plan.facts:
         said = _agents_change(plan.facts, spoken)
     elif len(plan.steps) == 1 and isinstance(plan.steps[0], Trash):
@@ -72,12 +75,36 @@ def _question(plan: Plan, spoken: Language) -> str:
         )
         path = plan.facts.get("path") or plan.facts.get("destination")
         said = spoken.say("plan_in" if path else "plan", steps=steps, name=_name(path or ""))
-    elif plan.facts.get("turns") and "text" in plan.facts:
-        said = spoken.say("plan_forget", n=plan.facts["turns"], text=plan.facts["text"])
     else:
-        said = spoken.say("read_back", action=plan.summary)
+        said = _read_back(tool, plan, spoken)
     question = spoken.say("ask_confirm" if plan.tier == Tier.IRREVERSIBLE else "ask_yes")
     return phrasing.sentences([said, question], spoken)
+
+
+def _read_back(tool: str, plan: Plan, spoken: Language) -> str:
+    match tool, {**plan.facts, **(plan.action or {})}:
+        case "forget", {"turns": turns, "text": text}:
+            return spoken.say("plan_forget", n=turns, text=text)
+        case "forget", {"turns": turns}:
+            return spoken.say("plan_forget_all" if turns else "plan_forget_private", n=turns)
+        case "web_search" | "weather" | "get_time", _:
+            return spoken.say("plan_look_up", words=plan.detail.strip("'"))
+        case "webcam", _:
+            return spoken.say("plan_camera")
+        case "files", {"path": path}:
+            said = [spoken.say("plan_open", name=_name(path))]
+        case "run_shell", {"words": words}:
+            said = [spoken.say("plan", steps=word_command(shlex.join(words), spoken))]
+        case _, {"goal": goal, "check": check, "budget_usd": usd, "path": path, "sandboxed": sandboxed}:
+            said = [
+                spoken.say("plan_delegate", agent=plan.facts["agent"], name=_name(path), goal=goal),
+                check and spoken.say("plan_then", steps=word_command(check, spoken)),
+                spoken.say("plan_budget", usd=f"{usd:.2f}"),
+                "" if sandboxed else spoken.say("plan_unsandboxed"),
+            ]
+        case _:
+            return spoken.say("read_back", action=plan.summary)
+    return f"{phrasing.sentences(said, spoken)} {only_shown(plan.summary)}"
 
 
 def _agents_change(facts: Facts, spoken: Language) -> str:
@@ -129,10 +156,6 @@ def _system_info(facts: Facts, spoken: Language, about: list[str]) -> str:
 
 def _name(path: str) -> str:
     return PurePath(path).name or path
-
-
-def _first_line(reason: str) -> str:
-    return reason.strip().partition("\n")[0]
 
 
 # How each tool's facts are worded, and the topics that a question to it may be about.
