@@ -5,7 +5,7 @@ from datetime import date, time
 import pytest
 
 from sayso.core import phrasing
-from sayso.core.language import codes, language, language_of
+from sayso.core.language import codes, language, language_of, main_language
 
 EN, ZH, RU = map(language, ("en", "zh", "ru"))
 
@@ -13,7 +13,8 @@ EN, ZH, RU = map(language, ("en", "zh", "ru"))
 @pytest.mark.parametrize("code", codes())
 def test_every_language_file_is_complete(code):
     spoken = language(code)
-    for table in ("models", "words", "patterns", "names", "messages", "phrases"):
+    assert {"whisper", "voice"} <= spoken.data["models"].keys()
+    for table in ("words", "patterns", "names", "speech", "messages", "phrases"):
         assert EN.data[table].keys() <= spoken.data[table].keys(), table
     for name in spoken.data["patterns"]:
         assert isinstance(spoken.pattern(name), re.Pattern)
@@ -76,6 +77,11 @@ def test_the_script_tells_the_language(text, usual, code):
     assert language_of(text, usual).code == code
 
 
+def test_one_foreign_word_does_not_decide_a_whole_text():
+    texts = ["Prices. The file is called отчёт.", "Открой файл README", "打开 README", "42"]
+    assert [main_language(text, "en").code for text in texts] == ["en", "ru", "zh", "en"]
+
+
 def test_numbers_agree_with_their_units():
     assert [phrasing.length(60 * n, RU) for n in (1, 2, 11, 21)] == [
         "одна минута", "две минуты", "одиннадцать минут", "двадцать одна минута",
@@ -95,3 +101,20 @@ def test_clock_times_and_dates():
     assert phrasing.clock(time(0, 0), EN) == "12 AM"
     assert phrasing.full_date(date(2030, 3, 2), RU) == "суббота, второе марта"
     assert phrasing.full_date(date(2030, 3, 2), ZH, with_year=True) == "二零三零年三月二日，星期六"
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "read"),
+    [
+        ("en", "$1, $4.99, $1.05 or $2.00", "1 dollar, 4 dollars 99, 1 dollar 5 or 2 dollars"),
+        ("en", "$1.5 million, $1,200, $5k", "1.5 million dollars, 1,200 dollars, $5k"),
+        ("en", "~5-7 days, 2^10", "about 5 to 7 days, 2 to the power 10"),
+        ("en", "2024-03-12, 555-4477, COVID-19", "2024-03-12, 555-4477, COVID-19"),
+        ("ru", "1 000 000 ₽, 21%, -22,1 °C, $2", "1000000 рублей, 21 процент, -22,1 градуса, 2 доллара"),
+        ("ru", "+7 495 123 45 67", "+7 495 123 45 67"),
+        ("zh", "3～5天，50%，22.1°C，¥30", "3到5天，百分之50，22.1摄氏度，30元"),
+        ("de", "$5", "$5"),
+    ],
+)
+def test_signs_around_numbers_are_read_as_words(code, text, read):
+    assert language(code).as_read(text) == read

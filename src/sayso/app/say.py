@@ -10,7 +10,7 @@ from sayso.audio.playback import Speaker
 from sayso.config import Settings
 from sayso.core.clock import SPEAKER_RATE
 from sayso.core.errors import BadUsage
-from sayso.core.language import language_of
+from sayso.core.language import main_language
 from sayso.core.tasks import beside
 from sayso.ear.holds import Hold
 from sayso.engines.voices.protocol import Voice
@@ -56,7 +56,7 @@ async def say_to_file(settings: Settings, text: str, path: Path, voice: Voice | 
 
 def _speech(settings: Settings, text: str, speaker: Speaker, voice: Voice | None) -> Speech:
     check_speakable(text)
-    spoken = language_of(text, settings.language)
+    spoken = main_language(speakable(text), settings.language)
     voice = voice or models.voice(settings.model_copy(update={"language": spoken.code}), must_speak=True)
     speech = Speech(voice, spoken, speaker)
     speech.add(text)

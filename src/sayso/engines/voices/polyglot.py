@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from sayso.core.clock import Samples
 from sayso.core.errors import SaysoError
-from sayso.core.language import language, language_of
+from sayso.core.language import Language, language, language_of
 from sayso.engines.speech_server import ServerFailed
 from sayso.engines.voices.protocol import Phrase, Voice
 
@@ -64,7 +64,8 @@ class Polyglot:
         return not chosen or chosen.voice.joins_words
 
     def speak(self, phrase: Phrase) -> Iterator[Samples]:
-        phrase = dataclasses.replace(phrase, language=self._language(phrase))
+        spoken = self._language(phrase)
+        phrase = Phrase(spoken.as_read(phrase.text), spoken.as_read(phrase.before), phrase.after, spoken.code)
         if (chosen := self._working()) and chosen.speaks(phrase.language):
             try:
                 yield from chosen.voice.speak(phrase)
@@ -79,9 +80,9 @@ class Polyglot:
         """A server that has failed is left alone for a while, since each try may hold a reply up."""
         return self._chosen if self._failed_at is None or time.monotonic() > self._failed_at + RETRY_S else None
 
-    def _language(self, phrase: Phrase) -> str:
+    def _language(self, phrase: Phrase) -> Language:
         """A model does not always answer in the language that it was asked in, so the words have the last say."""
         clause, expected = f"{phrase.before} {phrase.text} {phrase.after}", language(phrase.language or self._usual)
         written = language_of(clause, expected.code)
         is_name = written.is_latin and len(clause.split()) < FOREIGN_WORDS
-        return (expected if is_name else written).code
+        return expected if is_name else written
