@@ -1,7 +1,8 @@
 """What waiting for the wake word costs in a quiet room.
 
 `sayso talk --listen wake` runs on a private PulseAudio while real room tone plays into its microphone. The figure is
-the processor time of the whole process over 20 s, as a share of one core.
+the processor time of the whole process over 20 s, as a share of one core, once the speaker has been closed for want
+of use.
 """
 
 import os
@@ -19,7 +20,7 @@ from tests.support.pulse import SoundServer, wait_until
 from tests.support.spoken import recording
 
 SAYSO = [sys.executable, "-m", "sayso"]
-SECONDS = 20
+SETTLING_S, SECONDS = 18, 20
 
 
 def main() -> None:
@@ -31,7 +32,7 @@ def main() -> None:
         )
         with psutil.Popen([*SAYSO, "talk", "--listen", "wake"], stdin=subprocess.PIPE) as talk:
             wait_until(sound.listeners, 60)
-            sound.say(room[: 3 * RATE])
+            sound.say(room[: SETTLING_S * RATE])
             began, used = time.monotonic(), sum(talk.cpu_times()[:2])
             sound.say(room[-SECONDS * RATE :])
             print(f"{(sum(talk.cpu_times()[:2]) - used) / (time.monotonic() - began):.1%} of a core")

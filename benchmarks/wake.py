@@ -1,52 +1,42 @@
 """How often the wake word is heard, and how often it is heard wrongly.
 
-    python -m benchmarks.wake [MORE_NEGATIVES...]
+    python -m benchmarks.wake [--rounds N] [MORE_NEGATIVES...]
 
 Each word in ../shared/data/wake is enrolled from many random choices of three takes, out of a pool of twelve. Every
 other take then goes through the product's own spotter three times: as recorded, with dishes or background noise
-10 dB under the word, and with a command straight after it. The negatives are all the other speech and noise in
-../shared/data, the other two words, and any files or folders given. False wakes are the mean over the enrolments.
+10 dB under the word, and with a command straight after it. False wakes are counted on each kind of sound in
+`_wake_negatives`, and on any files or folders given, and are the mean over the enrolments.
 
 What each look scores against each take is kept in the system's temporary folder, so a run that is cut short goes on
 where it stopped. Delete that folder after changing anything but the threshold.
 """
 
+import argparse
 import copy
-import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks._wake_negatives import DATA, WORDS, Clip, as_recorded, kinds, read, recordings, with_noise
 from sayso.app import wake
-from sayso.audio import files
 from sayso.config import load
 from sayso.core.clock import RATE, Samples, loudness
 from sayso.ear.wake import takes
 from sayso.ear.wake.spotter import Spotter
-from sayso.ear.wake.word import SHORTEST_WINDOW, Match, WakeWord
+from sayso.ear.wake.word import SHORTEST_WINDOW, Match, WakeWord, threshold_for
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-WORDS = ("jarvis", "android-one-speaker", "computer-one-speaker")
-NEGATIVES = ("wake/negatives", "speech-en", "speech-zh", "speech-ru", "noise")
 POOL, ENROLMENTS = 12, 40
-SENSITIVITIES = (0.3, 0.4, 0.5, 0.6, 0.7)
+SENSITIVITIES = (0.3, 0.4, 0.5, 0.6)
 
-
-def read(path: Path) -> Samples:
-    return np.concatenate(list(files.read(path)))
-
-
-def recordings(path: Path) -> list[Path]:
-    return [path] if path.is_file() else sorted(path.rglob("*.flac"))
+Looks = dict[str, np.ndarray]
 
 
 def in_noise(path: Path, index: int) -> Samples:
-    sound, noise = read(path), read(DATA / "noise" / ("dishes.flac", "background.flac")[index % 2])
-    noise = noise[np.random.default_rng(index).integers(len(noise) - len(sound)) :][: len(sound)]
-    word = wake.take_from(path)[takes.BEFORE : -takes.AFTER]
-    return sound + noise * (loudness(word) * np.abs(sound).max() / 0.5 / loudness(noise) / 10**0.5)
+    sound, word = read(path), wake.take_from(path)[takes.BEFORE : -takes.AFTER]
+    return with_noise(sound, loudness(word) * np.abs(sound).max() / 0.5, index)
 
 
 def with_command(path: Path, index: int) -> Samples:
@@ -54,6 +44,9 @@ def with_command(path: Path, index: int) -> Samples:
     command = read(commands[index % len(commands)])
     command = command[np.argmax(np.abs(command) > 0.05 * np.abs(command).max()) :][: RATE // 2]
     return np.concatenate([wake.take_from(path)[: -takes.AFTER], command * 0.5 / np.abs(command).max()])
+
+
+WAYS = {"clean": lambda path, _: read(path), "10 dB": in_noise, "one breath": with_command}
 
 
 class Bench:
@@ -70,18 +63,25 @@ class Bench:
         self.all.window = SHORTEST_WINDOW
         self.spotter = Spotter(self.all)
 
-    def looks(self, name: str, sound: Callable[[], Samples]) -> dict[str, np.ndarray]:
-        if not (file := self.kept / f"{name}.npz").exists():
-            audio = sound()
+    def looks(self, clip: Clip) -> Looks:
+        if not (file := self.kept / f"{clip.name}.npz").exists():
+            audio = clip.sound()
             looks = [(look.position, self.hearing.frames(look.audio)) for look in Spotter(self.all).looks_in([audio])]
             positions, frames = zip(*looks, strict=True) if looks else ((), ())
             fits = self.all.fits(np.stack(frames)) if looks else np.zeros((len(WORDS) * POOL, 1, 0))
-            np.savez(file, positions=positions, fits=fits, seconds=len(audio) / RATE)
-        return dict(np.load(file))
+            np.savez(draft := self.kept / "draft.npz", positions=positions, fits=fits, seconds=len(audio) / RATE)
+            draft.replace(file)
+        stored = dict(np.load(file))
+        return stored | {"best": stored["fits"].max(axis=1)}
 
-    def wakes(self, looks: dict[str, np.ndarray], rows: np.ndarray) -> int:
+    def takes_of(self, word: str, way: str) -> list[Looks]:
+        paths = enumerate(self.paths[word])
+        return [self.looks(Clip(f"{path.stem}-{way}", partial(WAYS[way], path, index))) for index, path in paths]
+
+    def wakes(self, looks: Looks, rows: np.ndarray) -> int:
+        if not len(likely := np.flatnonzero(looks["best"][rows].mean(axis=0) >= self.all.threshold)):
+            return 0
         spotter, fits = copy.copy(self.spotter), looks["fits"][rows]
-        likely = np.flatnonzero(fits.max(axis=1).mean(axis=0) >= self.all.threshold)
         return sum(spotter.wakes(looks["positions"][look], Match.of(fits[:, :, look])) for look in likely)
 
     def enrolments(self, word: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -91,38 +91,37 @@ class Bench:
             chosen = random.choice(POOL, 3, replace=False)
             yield WORDS.index(word) * POOL + chosen, self.pools[word][chosen]
 
-
-def main() -> None:
-    bench = Bench()
-    ways = {"clean": lambda path, _: read(path), "10 dB": in_noise, "one breath": with_command}
-    said = {
-        (word, way): [
-            bench.looks(f"{path.stem}-{way}", lambda m=make, p=path, i=index: m(p, i))
-            for index, path in enumerate(bench.paths[word])
+    def heard(self, word: str, said: list[Looks]) -> str:
+        shares = [
+            np.mean([self.wakes(each, rows) > 0 for index, each in enumerate(said) if index not in used])
+            for rows, used in self.enrolments(word)
         ]
-        for word in WORDS
-        for way, make in ways.items()
-    }
-    sources = [*(DATA / name for name in NEGATIVES), *map(Path, sys.argv[1:])]
-    paths = [path for source in sources for path in recordings(source)]
-    negatives = [bench.looks(f"{path.parent.name}-{path.stem}", lambda p=path: read(p)) for path in paths]
+        return f"{np.mean(shares):.1%} heard (worst {min(shares):.0%})"
+
+    def heard_wrongly(self, word: str, others: list[Looks]) -> str:
+        hours = sum(each["seconds"] for each in others) / 3600
+        counts = [sum(self.wakes(each, rows) for each in others) for rows, _ in self.enrolments(word)]
+        return f"{np.mean(counts) / hours:.2f} false an hour in {hours:.2f} h (worst enrolment: {max(counts)} wakes)"
+
+
+def main(rounds: int, more: list[Path]) -> None:
+    bench = Bench()
+    said = {(word, way): bench.takes_of(word, way) for word in WORDS for way in WAYS}
+    clips = kinds(rounds) | ({"given": as_recorded(more)} if more else {})
+    negatives = {kind: list(map(bench.looks, each)) for kind, each in clips.items()}
     for sensitivity in SENSITIVITIES:
-        bench.all.threshold = WakeWord([wake.take_from(bench.paths[WORDS[0]][0])], bench.hearing, sensitivity).threshold
-        print(f"sensitivity {sensitivity}")
+        bench.all.threshold = threshold_for(sensitivity)
         for word in WORDS:
-            heard = {
-                way: [
-                    np.mean([bench.wakes(each, rows) > 0 for i, each in enumerate(said[word, way]) if i not in used])
-                    for rows, used in bench.enrolments(word)
-                ]
-                for way in ways
-            }
-            others = negatives + [each for other in WORDS if other != word for each in said[other, "clean"]]
-            hours = sum(each["seconds"] for each in others) / 3600
-            wrong = [sum(bench.wakes(each, rows) for each in others) / hours for rows, _ in bench.enrolments(word)]
-            shares = ", ".join(f"{way} {np.mean(each):.1%} (worst {min(each):.0%})" for way, each in heard.items())
-            print(f"  {word}: {shares}; {np.mean(wrong):.2f} false an hour (worst {max(wrong):.1f}) in {hours:.2f} h")
+            print(f"sensitivity {sensitivity}, {word}")
+            for way in WAYS:
+                print(f"  {way:24}{bench.heard(word, said[word, way])}")
+            other_words = [each for other in WORDS if other != word for each in said[other, "clean"]]
+            for kind, others in (negatives | {"the other two words": other_words}).items():
+                print(f"  {kind:24}{bench.heard_wrongly(word, others)}")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("more", nargs="*", type=Path)
+    main(**vars(parser.parse_args()))
