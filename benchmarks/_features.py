@@ -128,7 +128,7 @@ class Computer:
             ),
             "screenshot": Feature(f"{n} megapixels", "What's on my screen?"),
             "remember": Feature(
-                turns, "Remember that I like green tea.", {"text": "I like green tea"}, "Remembered|I'll remember"
+                turns, "Remember that I like green tea.", {"text": "I like green tea"}, "I'll remember"
             ),
             "recall": Feature(turns, "What is my favourite animal?", {"query": "my favourite animal"}, prepare=fact),
             "memory_search": Feature(

@@ -141,10 +141,18 @@ async def _next(events: asyncio.Queue[Any], *kinds: str) -> Any:
 
 @asynccontextmanager
 async def voice(on: Computer) -> AsyncIterator[Use]:
+    async def hush() -> None:
+        """Until nothing more happens, so that the next request is not spoken over a reply."""
+        while True:
+            type_in("/stop")
+            await asyncio.sleep(0.15)
+            if events.empty():
+                return
+            while not events.empty():
+                events.get_nowait()
+
     async def use(_: str, feature: Feature) -> Answer:
         sound = speech(feature.request)
-        while not events.empty():
-            events.get_nowait()
         await asyncio.to_thread(on.sound.say, np.pad(sound, (1600, 0)))
         ended, first_sound_s, result = 0.0, None, None
         while not (result and first_sound_s):
@@ -161,8 +169,7 @@ async def voice(on: Computer) -> AsyncIterator[Use]:
                     type_in(word)
                 case {"event": "reply", "text": text} as reply if text not in ACKNOWLEDGEMENTS:
                     result = reply
-        type_in("/stop")
-        await asyncio.sleep(0.3)
+        await hush()
         return Answer(result["text"], max(result["at"] - ended, first_sound_s), first_sound_s)
 
     async with _talk(on, "--listen", "vad") as (type_in, events):
