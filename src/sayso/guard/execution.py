@@ -50,6 +50,7 @@ def carry_out(plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -
     summary = f"{(', '.join(deeds) or 'nothing was changed').capitalize()}. {plan.remark}".strip()
     if failed := len(plan.steps) - len(execution.done):
         summary += f" {failed:,} of {plural(len(plan.steps), 'step')} not done. {problems[-1]}"
+        summary += f"\n{plan.on_conflict}" if plan.on_conflict else ""
     facts = {**plan.facts, "counts": counts, "failed": failed, "problems": problems[-LISTED_STEPS:]}
     return Result(summary, facts, "\n".join(problems[-LISTED_STEPS:-1]), ok=not failed)
 
