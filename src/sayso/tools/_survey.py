@@ -21,7 +21,7 @@ from sayso.guard.globs import Globs
 from sayso.guard.walking import statuses
 
 FIRST_ROUND_S = 0.005
-ROUND_S = 0.04
+ROUND_S = 0.08
 MAX_WORKERS = 4
 HAS_BLOCKS = hasattr(os.stat_result, "st_blocks")
 
@@ -72,7 +72,7 @@ def survey(top: str, wanted: Wanted, context: Context) -> Survey:
 
 
 def _side_by_side(walks: list[Callable[[], Survey]]) -> list[Survey]:
-    """The first in this process and the others in forks. A `multiprocessing` pool takes half a round to start."""
+    """The first in this process and the others in forks. A `multiprocessing` pool takes longer to start."""
     with ExitStack() as stack:
         answers = []
         for walk in walks[1:]:
