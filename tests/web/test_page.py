@@ -135,6 +135,19 @@ async def test_a_plan_is_rejected_approved_and_undone(page, downloads):
         assert files_in(downloads) == before
 
 
+async def test_settling_a_plan_ends_the_spoken_question(page):
+    async with served() as sayso:
+        sayso.shared.memory.add([Turn("user", "My locker is the tall one " + "next to the green door " * 7)])
+        await page.goto(sayso.url)
+        await expect(page.locator("#state")).to_have_text("Ready")
+        sayso.talk.conversation.type("Forget that")
+        await page.locator(".plan").wait_for()
+        await press(page, "Reject")
+        await expect(page.locator(".unheard")).to_contain_text("confirm")
+        await until(lambda: sayso.talk.conversation.settled)
+        assert sayso.shared.memory.archive.count() == 1
+
+
 async def test_what_has_no_undo_takes_a_second_click_and_hides_nothing(page):
     done, diff = [], f"--- a\n+++ b\n@@ -1 +1 @@\n-old\n+{MARKUP}\u202e"
     plan = Plan("Patch it.", action={}, detail=diff)

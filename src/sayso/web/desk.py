@@ -103,6 +103,7 @@ class Desk:
         card = {
             "id": waiting.id,
             "tool": waiting.tool,
+            "face": self._guard.audit.run(waiting.run)["face"],
             "summary": _from_home(waiting.message),
             "counts": [self._spoken.say(f"step_{step}", n=counts[step]) for step in STEPS if step in counts],
             "steps": [{"text": _from_home(describe(step)), "removes": removes(step)} for step in steps[:SHOWN_STEPS]],
