@@ -96,7 +96,8 @@ class _Model:
         padded[present] = np.concatenate(batch)
         inputs = {"tokens": padded, "positions": positions, "present": present[:, None, None].astype(np.float32)}
         pooled: Vectors = self._session.run(None, inputs)[0]
-        return pooled / np.sqrt(np.vecdot(pooled, pooled))[:, None]
+        pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
+        return pooled
 
 
 def _tokeniser(folder: Path) -> Tokenise:
