@@ -31,6 +31,8 @@ def finished(events: list[Event]) -> list[Line]:
 
 
 def stored(database: Path) -> list[Line]:
+    if not database.exists():  # Sayso never started
+        return []
     with closing(sqlite3.connect(database)) as connection:
         rows = connection.execute("SELECT speaker, text FROM memory_turns ORDER BY id")
         return [(speaker, text.strip()) for speaker, text in rows]
