@@ -77,6 +77,8 @@ def test_it_converses_through_a_sound_server_and_outlives_its_restart(sound, mod
         sound.start()
         sayso.wait_for("notice", "The microphone is back")
         sayso.wait_for("notice", "The speaker is back")
+        sayso.wait_for("state", "speaking", count=2)  # it says that the sound is back
+        wait_until(lambda: sayso.events[-1] == {"event": "state", "state": "idle"})
         sound.say(question())
         sayso.wait_for("latency", count=2)
     assert ANSWER in [message["content"] for message in model.requests[-1].messages]

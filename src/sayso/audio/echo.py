@@ -33,17 +33,18 @@ class EchoPath:
         self.possible = True
         self.silent_blocks = TAIL_BLOCKS
         self._proof = 0
-        self._noise = 1.0
+        self._floor = 1.0
 
     def observe(self, heard: float, played: float) -> None:
-        self._noise = min(heard + 1e-5, self._noise * 1.002)
+        # A device that is opening gives pure zeros, from which the floor would take half a minute to climb.
+        self._floor = min(max(NOTHING, 2.5 * heard), self._floor * 1.002)
         if played < SOUND:
             self.silent_blocks += 1
             return
         if self.silent_blocks > TAIL_BLOCKS // 5 and self._proof < PROOF_BLOCKS:
             self.possible = True
         self.silent_blocks = 0
-        self._proof = self._proof + 1 if heard < max(NOTHING, 2.5 * self._noise) else 0
+        self._proof = self._proof + 1 if heard < self._floor else 0
         if self._proof >= PROOF_BLOCKS:
             self.possible = False
 

@@ -63,7 +63,7 @@ class Clauses:
         return not (is_initial or is_list_number or word.casefold() in self._abbreviations)
 
     def _cut(self, end: int, following: str = "") -> Cut:
-        before = speakable(self.text[self._clause_start : self.taken])[-LONGEST_CLAUSE:]
+        before = speakable(self.text[max(self._clause_start, self.taken - LONGEST_CLAUSE) : self.taken])
         cut = Cut(Phrase(speakable(self.text[self.taken : end]), before, following), self.taken, end)
         self.taken = end
         if not following:
