@@ -9,7 +9,7 @@ import tomlkit
 from pydantic import ValidationError
 from tomlkit.items import Array
 
-from sayso.config.loading import from_file
+from sayso.config.loading import from_file, place_of
 from sayso.config.settings import Settings
 from sayso.core import folders
 from sayso.core.errors import BadUsage
@@ -31,12 +31,8 @@ def set_key(key: str, value: Any) -> None:
     replace_file(path, document.as_string())
 
 
-def _put(table: Any, key: str, value: Any) -> None:
-    *steps, name = key.split(".")
-    for step in steps:
-        if not isinstance(table.get(step), dict):
-            table[step] = {}
-        table = table[step]
+def _put(document: Any, key: str, value: Any) -> None:
+    table, name = place_of(document, key)
     old = table.get(name)
     if isinstance(old, Array) and isinstance(value, list) and value[: len(old)] == old:
         old.extend(value[len(old) :])  # Keeps the comments between its items.

@@ -17,12 +17,7 @@ PREFIX = "SAYSO_"
 def load() -> Settings:
     values = from_file()
     for key, value in from_environment().items():
-        *tables, name = key.split(".")
-        table = values
-        for step in tables:
-            if not isinstance(table.get(step), dict):
-                table[step] = {}
-            table = table[step]
+        table, name = place_of(values, key)
         table[name] = value
     try:
         return Settings.model_validate(values)
@@ -65,6 +60,16 @@ def variable_for(key: str) -> str | None:
         if holds or f"{other}.".startswith(f"{key}."):
             return PREFIX + other.upper().replace(".", "__")
     return None
+
+
+def place_of(table: Any, key: str) -> tuple[Any, str]:
+    """The table that a dotted key belongs in, made if need be, and the key's name there."""
+    *steps, name = key.split(".")
+    for step in steps:
+        if not isinstance(table.get(step), dict):
+            table[step] = {}
+        table = table[step]
+    return table, name
 
 
 def has_key(table: Any, key: str) -> bool:

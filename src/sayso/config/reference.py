@@ -50,8 +50,8 @@ sayso doctor   # checks the settings and the machine, and gives a fix for each p
 A variable overrides the file: `SAYSO_MODEL__NAME` sets `model.name`. In a variable, write a list or a table as JSON.
 An unknown key or a bad value stops Sayso at the start, with the key's name. A running Sayso keeps its settings.
 
-API keys go in the environment or the system's keyring (`keyring set sayso NAME`), not in the file. `sayso info` hides
-the places where one could still be: a program's arguments and variables, and the private parts of an address.
+API keys go in the environment or the system's keyring (`uvx keyring set sayso NAME`), not in the file. `sayso info`
+hides the places where one could still be: a program's arguments and variables, and an address's private parts.
 
 `sayso doctor` downloads nothing. It asks each configured model server for its list of models, and listens to the
 microphone for a second, unless Sayso is muted or running. It exits with 1 if a fix is needed, and 0 on warnings.
@@ -133,9 +133,8 @@ def _kind(annotation: Any) -> str:
         return ", ".join(map(as_toml, arguments))
     if origin in _CONTAINERS:
         return _CONTAINERS[origin]
-    return " or ".join(_kind(option) for option in arguments if option is not NoneType) or _TYPES.get(
-        annotation, "text"
-    )
+    options = [_kind(option) for option in arguments if option is not NoneType]
+    return " or ".join(options) or _TYPES.get(annotation, "text")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from sayso.core.language import codes, language
 from sayso.engines import hub, turn_model
 from sayso.engines.chat import catalogue
 from sayso.engines.chat import endpoint as endpoints
+from sayso.engines.chat.anthropic_messages import API_VERSION
 from sayso.engines.whisper.recogniser import source_of
 
 WEIGHTS = "model.safetensors"
@@ -101,10 +102,8 @@ async def _ask_for_models(key: str, choice: ModelChoice) -> Finding:
     server = endpoints.endpoint(choice)
     url, headers = server.url, {"Authorization": f"Bearer {server.key}"} if server.key else {}
     if choice.provider == "anthropic":
-        url, headers = (
-            f"{url.removesuffix('/v1')}/v1",
-            {"x-api-key": server.key or "", "anthropic-version": "2023-06-01"},
-        )
+        url = f"{url.removesuffix('/v1')}/v1"
+        headers = {"x-api-key": server.key or "", "anthropic-version": API_VERSION}
     try:
         async with server.connect() as http:
             response = await http.get(f"{url}/models", headers=headers, timeout=TIMEOUT_S)
