@@ -16,13 +16,15 @@ import time
 
 from sayso import config
 from sayso.app.mind import open_mind
+from sayso.core.language import language
 from sayso.core.tasks import beside
 from sayso.mind.turn import Mind, Turn
 from tests.support.model_server import ModelServer, Request
 
 TURNS = 40
 TICK_S = 0.001
-CHAT = [f"Tell me something surprising about the number {number}." for number in range(TURNS)]
+# Each has words of its own, as in real talk, and is written as a recogniser would write it.
+CHAT = [f"{text.capitalize()}." for text in language("en").data["phrases"]["chat"] if len(text) > 36][:TURNS]
 REQUESTS = {
     "time": ["What time is it?", "What's the date today?", "What time is it in Tokyo?"] * (TURNS // 3),
     "timer": [f"Set a timer for {minutes} minutes." for minutes in range(5, TURNS)],
