@@ -55,6 +55,7 @@ class OverStdio:
 class OverHttp:
     def __init__(self) -> None:
         self.child: Any = subprocess.Popen([SAYSO, "mcp", "--transport=http", "--port=0"], stderr=subprocess.PIPE)
+        assert self.child.stderr
         port = re.findall(rb":(\d+)/mcp", self.child.stderr.readline())[0]
         self._connection = http.client.HTTPConnection("127.0.0.1", int(port))
         self._headers = {

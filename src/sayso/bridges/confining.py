@@ -68,8 +68,9 @@ async def _serve(client: socket.socket) -> None:
     command = tethered([sys.executable, *AS_MODULE, "mcp"])
     with client:
         client.setblocking(True)
+        both, nowhere = client.fileno(), asyncio.subprocess.DEVNULL
         server = await asyncio.create_subprocess_exec(
-            *command, stdin=client, stdout=client, stderr=asyncio.subprocess.DEVNULL, start_new_session=True
+            *command, stdin=both, stdout=both, stderr=nowhere, start_new_session=True
         )
     try:
         await server.wait()
