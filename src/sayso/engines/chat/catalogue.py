@@ -48,7 +48,7 @@ def default_model(machine: Machine, language: str) -> str:
     return SMALL if machine.modest and language == "en" else MEDIUM
 
 
-def model_file(name: str | None, machine: Machine, language: str, notify: Callable[[str], object]) -> Path:
+def model_file(name: str | None, machine: Machine, language: str, notify: Callable[[str], None]) -> Path:
     """Downloads and converts on first use."""
     if name:
         return _file(name)
