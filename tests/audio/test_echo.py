@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 import soxr
 
 from sayso.audio import files
-from sayso.audio.echo import STEP, EchoCanceller
+from sayso.audio.echo import STEP, EchoCanceller, EchoPath
 from sayso.audio.playback import Speaker
 from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, loudness, samples
 from sayso.engines.vad import VoiceDetector
@@ -44,3 +45,12 @@ def test_a_closed_playback_drops_late_writes():
     playback.write(np.ones(480, np.float32))
     playback.paused = False
     assert not speaker.next_block(480).any()
+
+
+@pytest.mark.parametrize(("afterwards", "possible"), [(0.1, False), (0, True)], ids=["interrupted", "unplugged"])
+def test_the_proof_of_a_headset_outlasts_an_interruption_but_not_an_echo(afterwards, possible):
+    path = EchoPath()
+    for heard, played, blocks in [(0, 0.1, 60), (0.1, 0.1, 6), (afterwards, 0, 80), (0, 0.1, 1)]:
+        for _ in range(blocks):
+            path.observe(heard, played)
+    assert path.possible is possible

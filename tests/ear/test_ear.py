@@ -14,7 +14,6 @@ from sayso.audio import files
 from sayso.audio.echo import SILENCE, EchoCanceller
 from sayso.core.clock import BLOCK, samples
 from sayso.core.events import Events, Partial
-from sayso.core.language import language
 from sayso.ear import ear as module
 from sayso.ear.ear import Ear
 from sayso.ear.heard import Guess, Utterance
@@ -142,13 +141,14 @@ async def test_audio_is_kept_only_on_request(tmp_path):
 
 
 def test_patience_grows_with_each_doubt():
-    def wait(text="What time is it?", finished=0.9, sound=0.9, spoken_s=1.0):
-        return patience_s(Transcript(text, "en", finished), sound, spoken_s, language("en"))
+    def wait(text="What time is it?", finished=0.9, sound=0.9, spoken_s=1.0, is_command=False):
+        return patience_s(Transcript(text, "en", finished), sound, spoken_s, is_command)
 
     assert wait() == 0
     assert 0 < wait(sound=0.1) < wait(sound=0.1, finished=0.5) < wait(sound=0.1, finished=0.5, spoken_s=1.3)
     assert wait(text="What time is the.") > 0.5
     assert wait(sound=None) > 0
+    assert wait("Undo that.", finished=0.3) > wait("Undo that.", finished=0.3, is_command=True) == 0
     assert wait(sound=0, finished=0, spoken_s=9) == LONGEST_WAIT_S
 
 

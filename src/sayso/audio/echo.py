@@ -26,7 +26,7 @@ class EchoPath:
 
     With a headset it cannot. The canceller then has nothing to learn from, assumes the worst, and mutes the user
     for as long as Sayso speaks. So once there is proof of no echo, it is bypassed. Sound at the microphone during a
-    reply may be the user or an unplugged headset, so after any, the next reply has to prove it again.
+    reply may mean that the headset was unplugged, so the proof is lost, unless the user is then heard alone.
     """
 
     def __init__(self) -> None:
@@ -40,6 +40,8 @@ class EchoPath:
         self._floor = min(max(NOTHING, 2.5 * heard), self._floor * 1.002)
         if played < SOUND:
             self.silent_blocks += 1
+            if not self.possible and self.silent_blocks > TAIL_BLOCKS // 2 and heard > 4 * self._floor:
+                self._proof = PROOF_BLOCKS
             return
         if self.silent_blocks > TAIL_BLOCKS // 5 and self._proof < PROOF_BLOCKS:
             self.possible = True

@@ -10,14 +10,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from sayso.core.clock import BLOCK, RATE, Samples, loudness, samples
 from sayso.core.errors import SaysoError
 from sayso.core.events import Events, Partial, Source, UtteranceReady
-from sayso.core.language import language
 from sayso.ear.heard import Guess, Heard, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
 from sayso.ear.patience import SHORTEST_WAIT_S, patience_s
 from sayso.ear.recording import LONGEST_LEAD_IN, Recording
@@ -190,10 +188,8 @@ class Ear:
         if (transcript := await self._words(recording)) and transcript.text:
             self._tell(Guess(transcript.text, transcript.language, firm=True))
             sounds_finished = await (sounds or self._sounds_finished(recording))
-            if self._is_command():
-                transcript = replace(transcript, finished=1)
             spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
-            wait_s = patience_s(transcript, sounds_finished, spoken_s, language(transcript.language))
+            wait_s = patience_s(transcript, sounds_finished, spoken_s, self._is_command())
         self._deadline = self._paused_at + samples(wait_s) // BLOCK
 
     async def _sounds_finished(self, recording: Recording) -> float | None:

@@ -5,7 +5,7 @@ knows whether the words make a sentence but is easily satisfied. Each adds to th
 more if the other doubts too. People who speak slowly also pause for longer, so their pace stretches the wait.
 """
 
-from sayso.core.language import Language, is_unspaced
+from sayso.core.language import is_unspaced, language
 from sayso.ear.heard import Readiness
 from sayso.engines.recogniser import Transcript
 
@@ -29,9 +29,10 @@ SHORTEST_WAIT_S = {
 }
 
 
-def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: float, language: Language) -> float:
+def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: float, is_command: bool) -> float:
+    spoken = language(transcript.language)
     last_word = transcript.text.rpartition(" ")[2].strip(".,…").casefold()
-    words_finished = 0 if last_word in language.data["words"]["unfinished"] else transcript.finished
+    words_finished = 0 if last_word in spoken.data["words"]["unfinished"] else 1 if is_command else transcript.finished
     sound = WITHOUT_TURN_MODEL if sounds_finished is None else sounds_finished
     sound_doubt = _doubt(sound, none_above=0.75, full_below=0.05)
     wait = (
@@ -41,7 +42,7 @@ def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: 
     )
     # A Chinese character takes about as long to say as three letters.
     letters = sum(3 if is_unspaced(letter) else 1 for letter in transcript.text if letter.isalnum())
-    if letters <= OPENER_LETTERS and not any(language.means(each, transcript.text) for each in ANSWERS):
+    if letters <= OPENER_LETTERS and not (is_command or any(spoken.means(each, transcript.text) for each in ANSWERS)):
         wait = max(wait, OPENER_S)
     slowness = max(1, SLOW_LETTERS_PER_S * spoken_s / max(letters, FEWEST_LETTERS))
     return min(LONGEST_WAIT_S, wait * slowness**2.5)
