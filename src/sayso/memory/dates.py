@@ -1,6 +1,6 @@
 """Finds the days that a question speaks of: "last Tuesday", "in May", 上周二, "два дня назад".
 
-Every phrase comes from the Unicode locale data. Phrases and questions are both brought to one plain form (spaced,
+Most phrases come from the Unicode locale data. Phrases and questions are both brought to one plain form (spaced,
 stemmed, numbers as digits), so that inflections and spelled-out numbers match.
 """
 
@@ -24,6 +24,28 @@ UNITS = ("day", "week", "month", "year")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 # These languages are understood whatever the setting is, when a question is in their script.
 SCRIPTS = {"en": "[A-Za-z]", "ru": "[А-я]", "zh": "[\u3400-\u9fff]"}
+# Babel leaves these out of the locale data. They go by steps from now, and {} is a weekday.
+RELATIVE = {
+    "en": {
+        "day": {-1: "yesterday", 0: "today", 1: "tomorrow"},
+        **{unit: {-1: f"last {unit}", 0: f"this {unit}", 1: f"next {unit}"} for unit in ("week", "month", "year")},
+        "weekday": {-1: "last {}", 0: "this {}", 1: "next {}"},
+    },
+    "ru": {
+        "day": {-2: "позавчера", -1: "вчера", 0: "сегодня", 1: "завтра", 2: "послезавтра"},
+        "week": {-1: "на прошлой неделе", 0: "на этой неделе", 1: "на следующей неделе"},
+        "month": {-1: "в прошлом месяце", 0: "в этом месяце", 1: "в следующем месяце"},
+        "year": {-1: "в прошлом году", 0: "в этом году", 1: "в следующем году"},
+        "weekday": {-1: "в прошлый {}", 0: "в этот {}", 1: "в следующий {}"},
+    },
+    "zh": {
+        "day": {-2: "前天", -1: "昨天", 0: "今天", 1: "明天", 2: "后天"},
+        "week": {-1: "上周", 0: "本周", 1: "下周"},
+        "month": {-1: "上个月", 0: "本月", 1: "下个月"},
+        "year": {-1: "去年", 0: "今年", 1: "明年"},
+        "weekday": {-1: "上{}", 0: "本{}", 1: "下{}"},
+    },
+}
 
 _TOKEN = re.compile(rf"(\d{{1,9}})(?:-?[^\W\d{UNSPACED}]{{1,2}}\b)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -66,18 +88,14 @@ class _Calendar:
         # "Sat" and "sun" are words, and 周六 is only ever a day.
         short_days = {name: day for name, day in self._names(locale.days, "abbreviated").items() if " " in name}
         self._weekdays = self._names(locale.days, "wide") | short_days
-        self._relative = {
-            self._plain(phrase): (unit, steps)
-            for unit in UNITS + WEEKDAYS
-            for steps, phrase in fields[unit].get("relative", {}).items()
-        }
+        relative = dict(_relative_phrases(locale))
+        self._relative = {self._plain(phrase): meaning for phrase, meaning in relative.items()}
         self._ago = {
             self._plain(pattern.format("0")).replace("0", r"(?P<count>\w+)"): unit
             for unit in UNITS
             for pattern in fields[unit]["past"].values()
         }
-        phrases = [phrase for unit in UNITS + WEEKDAYS for phrase in fields[unit].get("relative", {}).values()]
-        self.time_words = {stem(phrase.split()[-1].casefold()) for phrase in phrases}
+        self.time_words = {stem(phrase.split()[-1].casefold()) for phrase in relative}
         self._capitalises_months = locale.months["format"]["wide"][5].istitle()
         month = f"(?P<month>{_any_of(self._short_months)})"
         self._dates = [
@@ -158,6 +176,17 @@ class _Calendar:
             tokens.append((word if word.isascii() else stem(word), matches[0].start(), matches[last].end()))
             del matches[: last + 1]
         return tokens
+
+
+def _relative_phrases(locale: babel.Locale) -> Iterator[tuple[str, tuple[str, int]]]:
+    """Each with its unit and steps."""
+    days = locale.days["format"]["abbreviated" if locale.language == "zh" else "wide"]
+    for unit, phrases in RELATIVE.get(locale.language, {}).items():
+        for steps, phrase in phrases.items():
+            if unit == "weekday":
+                yield from ((phrase.format(name), (WEEKDAYS[day], steps)) for day, name in days.items())
+            else:
+                yield phrase, (unit, steps)
 
 
 def _number_words(code: str) -> Iterator[tuple[tuple[str, ...], int]]:
