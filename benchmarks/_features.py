@@ -90,7 +90,7 @@ class Computer:
                 f"{3 * n} timers", "Set a timer for two hours.", {"seconds": 7200}, "2 hours|7200", self._timers
             ),
             "weather": Feature(
-                f"{n} days", f"What's the weather {'today' if n == 1 else f'for the next {n} days'}?", {"days": n},
+                f"{n} days", f"Tell me the weather {'today' if n == 1 else f'for the next {n} days'}?", {"days": n},
                 "Bergen",
             ),
             "web_search": Feature(f"{10 * n} hits", "Search the web for the largest seal.", {"query": "largest seal"}),

@@ -21,11 +21,14 @@ from mcp.client.streamable_http import streamable_http_client
 
 from benchmarks._features import Computer, Feature
 from benchmarks._scratch import SAYSO
+from sayso.core.clock import RATE
 from sayso.core.language import language
 from tests.support.page import chromium
 from tests.support.pulse import wait_until
 from tests.support.spoken import speech
 
+# A request that follows Sayso's own sound more closely can lose its first syllable.
+LEAD_IN = RATE // 2
 ENGLISH = language("en")
 ACKNOWLEDGEMENTS = ENGLISH.say("acknowledgements").split(";")
 APPROVALS = {ENGLISH.say("ask_yes"): "yes", ENGLISH.say("ask_confirm"): "confirm"}
@@ -153,7 +156,7 @@ async def voice(on: Computer) -> AsyncIterator[Use]:
 
     async def use(_: str, feature: Feature) -> Answer:
         sound = speech(feature.request)
-        await asyncio.to_thread(on.sound.say, np.pad(sound, (1600, 0)))
+        await asyncio.to_thread(on.sound.say, np.pad(sound, (LEAD_IN, 0)))
         ended, first_sound_s, result = 0.0, None, None
         while not (result and first_sound_s):
             match await events.get():
