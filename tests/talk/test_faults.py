@@ -84,13 +84,14 @@ def test_a_remote_model_that_dies_in_mid_reply_is_named_and_used_again_once_it_i
 def test_restarts_of_the_sound_server_leave_no_thread_or_file_behind(sound, model, tmp_path):
     with talking(tmp_path) as sayso:
         sizes = []
+        sayso.expect("the microphone", PATIENCE_S, sound.listeners)
         for _ in range(4):
-            sayso.expect("the microphone", PATIENCE_S, sound.listeners)
-            sizes.append(sayso.size())
             mark = len(sayso.events)
             sound.kill()
             sayso.expect("word of it", 10, lambda mark=mark: "Lost the microphone" in str(sayso.since(mark, "notice")))
             sound.start()
+            sayso.expect("both devices", 20, lambda: sound.listeners() and sound.pactl("list", "short", "sink-inputs"))
+            sizes.append(sayso.size())
     # A leak would add one at each restart. A pool may add one once.
     assert sizes[-1].files - sizes[0].files < 3
     assert sizes[-1].threads - sizes[0].threads < 3
