@@ -92,3 +92,10 @@ def test_what_waited_for_a_locked_database_can_be_forgotten(request, monkeypatch
     guard.call("forget", {"about": "zorblax"}, Caller("cli", lambda _: True))
     assert [turn.text for turn in memory.archive.everything()] == ["I like tea.", "Half a pair: ?"]
     assert not any(b"Zorblax" in path.read_bytes() for path in home.iterdir() if path.is_file())
+
+
+def test_a_torn_line_holds_up_no_other_turn(memory, home):
+    whole = json.dumps({"speaker": "user", "text": "Whole.", "time": "2026-01-01T10:00:00"}).encode()
+    (home / "unstored-0.jsonl").write_bytes(whole[:20] + b"\0\xff\n" + whole + b"\n" + whole[:20])
+    assert memory.keep_exchange("Later.", "") == ""
+    assert [turn.text for turn in memory.archive.everything()] == ["Whole.", "Later."]

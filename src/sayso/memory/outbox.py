@@ -15,6 +15,7 @@ from pathlib import Path
 
 from sayso.core import folders
 from sayso.core.errors import SaysoError
+from sayso.core.full_disk import keep_room
 from sayso.memory.archive import Archive
 from sayso.memory.turn import Turn
 
@@ -41,8 +42,7 @@ class Outbox:
                 with suppress(OSError):  # they still wait here
                     self._set_aside()
                 return "" if already_told else f"{error} What is said will be stored as soon as that is possible."
-            with suppress(OSError):
-                self._make_spare()
+            keep_room(self._spare, SPARE_BYTES)
             return ""
 
     def flush(self) -> None:
@@ -54,10 +54,6 @@ class Outbox:
             for file in files:
                 with suppress(OSError):
                     file.unlink()
-
-    def _make_spare(self) -> None:
-        if not self._spare.exists() or self._spare.stat().st_size < SPARE_BYTES:
-            _write_over(self._spare, b" " * SPARE_BYTES)
 
     def _set_aside(self) -> None:
         if not self._file.exists() and self._spare.exists():
@@ -76,7 +72,11 @@ def _read(file: Path) -> list[Turn]:
     from sayso.memory import jsonl
 
     try:
-        whole_lines = file.read_bytes().rpartition(b"\n")[0]
+        *whole_lines, _ = file.read_bytes().split(b"\n")
     except FileNotFoundError:  # another process has just stored them
         return []
-    return jsonl.read(io.BytesIO(whole_lines), str(file))
+    turns = []
+    for line in whole_lines:
+        with suppress(SaysoError):  # One that a power cut has torn must not hold up every turn from now on.
+            turns += jsonl.read(io.BytesIO(line), str(file))
+    return turns

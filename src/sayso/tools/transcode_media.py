@@ -1,6 +1,5 @@
 """Converting video and audio files with ffmpeg. The originals stay as they are."""
 
-import errno
 import hashlib
 import os
 import shutil
@@ -11,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from sayso.core import folders
+from sayso.core import folders, full_disk
 from sayso.core.errors import SaysoError
 from sayso.guard import Context, Convert, Params, Plan, Stamp, Tier, Tool
 from sayso.guard.children import run_child
@@ -132,7 +131,7 @@ def convert(step: Convert, output: str, context: Context) -> None:
         command = [*_ffmpeg(), "-progress", "pipe:1", *reading, *encoding, "-y", f"file:{output}"]
         finished = run_child(command, context, on_line=progress)
         # Some versions end with status 0 when it is the end of the file that does not fit.
-        for code in (errno.ENOSPC, errno.EDQUOT):
+        for code in full_disk.ERRORS:
             if f": {os.strerror(code)}" in finished.stderr:
                 raise OSError(code, os.strerror(code))
         if finished.status == 0:

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from sayso.core.full_disk import keep_room
+
 # Room set aside for some hours of lines. It is given up a piece at a time, or the sound would take it all.
 SPARE_BYTES, PIECE = 1 << 18, 1 << 13
 
@@ -12,7 +14,7 @@ class TranscriptFile:
         self.path = path
         self._file = path.open("xb", buffering=0)
         self._spare = path.with_name(".spare")
-        self._spare.write_bytes(os.urandom(SPARE_BYTES))  # Zeros take no room where files are compressed.
+        keep_room(self._spare, SPARE_BYTES)
 
     def add(self, line: str) -> None:
         rest = f"{line}\n".encode(errors="replace")
@@ -22,9 +24,9 @@ class TranscriptFile:
             except OSError:
                 if not (spare := self._spare.stat().st_size):
                     raise
-                os.truncate(self._spare, spare - PIECE)
+                os.truncate(self._spare, max(0, spare - PIECE))
         os.fsync(self._file.fileno())
 
     def close(self) -> None:
         self._file.close()
-        self._spare.unlink()
+        self._spare.unlink(missing_ok=True)

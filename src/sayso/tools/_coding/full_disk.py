@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sayso.core.errors import SaysoError
+from sayso.core.full_disk import ERRORS
 from sayso.guard import Context
 from sayso.guard.outcomes import plural
 from sayso.tools import _scratch
 from sayso.tools._coding.copy import IsolatedCopy
 
 LEAST_FREE = 256 * 1024
-_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def require_room(folder: str) -> None:
@@ -27,7 +27,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in _FULL:
+        if error.errno in ERRORS:
             raise _no_room() from None
         raise
 
@@ -38,7 +38,7 @@ def rescuing(copy: IsolatedCopy, context: Context) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in _FULL:
+        if error.errno not in ERRORS:
             raise
         for path, status in list(copy.files()):
             if copy.is_unchanged(path, status):
