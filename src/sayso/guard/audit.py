@@ -11,7 +11,7 @@ from typing import Any
 from sayso.core.errors import Denied, SaysoError
 from sayso.guard.outcomes import encodable
 from sayso.guard.records import Records
-from sayso.store.database import DiskFull
+from sayso.store.database import Unwritable
 
 MAX_DETAIL = 2000
 _ADD_EVENT = "INSERT INTO events (run, time, action, decision, detail, usd) VALUES (?, ?, ?, ?, ?, ?)"
@@ -128,8 +128,8 @@ class Audit:
             connection.executemany("DELETE FROM runs WHERE id = ?", old)
 
         if old := self._records.read(_PAST_KEEPING, [time.time() - older_than_s]):
-            with suppress(DiskFull):
-                self._records.atomically(delete)
+            with suppress(Unwritable):
+                self._records.atomically(delete, patience_s=0)
 
     def _runs(self, where: str, values: tuple[str, ...], limit: int) -> list[dict[str, Any]]:
         runs = []

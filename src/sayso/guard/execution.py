@@ -1,6 +1,5 @@
 """Carrying out a plan's file steps: prepare a batch in the trash, journal it, then rename it into place."""
 
-import errno
 import os
 import shutil
 import time
@@ -9,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from sayso.core import full_disk
 from sayso.core.errors import Denied, SaysoError
 from sayso.guard import copying, disk
 from sayso.guard.context import Context
@@ -18,12 +18,11 @@ from sayso.guard.outcomes import LISTED_STEPS, plural
 from sayso.guard.plan import Convert, Copy, MakeFolder, Move, Plan, Stamp, Step, Trash, Write, count, describe
 from sayso.guard.tool import Result, Tool
 from sayso.guard.trash import TrashFolders
-from sayso.store.database import DiskFull
+from sayso.store.database import Unwritable
 
 # One flush of the journal serves a batch. A small one is also quick to drop when the run is stopped.
 BATCH_STEPS = 500
 BATCH_S = 0.5
-_FULL = (errno.ENOSPC, errno.EDQUOT)
 _DEEDS = {
     "move": ("moved {}", "item"),
     "copy": ("copied {}", "item"),
@@ -81,8 +80,8 @@ class _Execution:
         while self._pending:
             try:
                 self._commit(self._prepare_batch())
-            except DiskFull as full:
-                self.problems.append(str(full))
+            except Unwritable as error:
+                self.problems.append(str(error))
                 return
             finally:
                 self._drop_unplaced()
@@ -95,7 +94,7 @@ class _Execution:
             step = self._pending.popleft()
             try:
                 batch.append((step, self._prepare(step)))
-            except (Denied, DiskFull):
+            except (Denied, Unwritable):
                 raise
             except (SaysoError, OSError) as error:
                 self._fail(step, error)
@@ -162,7 +161,7 @@ class _Execution:
     def _fail(self, step: Step, error: Exception) -> None:
         if isinstance(error, OSError):
             self.problems.append(f"Could not {describe(step)}: {error.strerror}.")
-            if error.errno in _FULL:
+            if error.errno in full_disk.ERRORS:
                 self._pending.clear()
         else:
             self.problems.append(str(error))

@@ -48,7 +48,6 @@ class Archive:
     """Each thread has its own connection, so a search never waits for a write."""
 
     def __init__(self, patience_s: float = database.BUSY_TIMEOUT_S) -> None:
-        """`patience_s` is how long a write waits for another process to finish its own."""
         self._patience_s = patience_s
         self._threads = threading.local()
 
@@ -185,8 +184,7 @@ class Archive:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         if not hasattr(self._threads, "connection"):
-            self._threads.connection = database.connect()
-            self._threads.connection.execute(f"PRAGMA busy_timeout = {1000 * self._patience_s:.0f}")
+            self._threads.connection = database.connect(self._patience_s)
         try:
             yield self._threads.connection
         except sqlite3.DatabaseError as error:

@@ -17,12 +17,20 @@ LOG_BYTES = 4 << 20
 NEARLY_FULL_BYTES = 1 << 20
 
 
-class DiskFull(SaysoError):
+class Unwritable(SaysoError):
+    """For a reason that may pass."""
+
+
+class DiskFull(Unwritable):
     pass
 
 
-def connect() -> sqlite3.Connection:
-    """A connection in autocommit mode, for use by one thread at a time."""
+class Locked(Unwritable):
+    pass
+
+
+def connect(patience_s: float = BUSY_TIMEOUT_S) -> sqlite3.Connection:
+    """In autocommit mode, for one thread at a time. A write waits `patience_s` for another process to end its own."""
     folders.made_home()
     path = folders.database_file()
     if not path.exists():
@@ -34,6 +42,7 @@ def connect() -> sqlite3.Connection:
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
         connection.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
         _migrate(connection)
+        connection.execute(f"PRAGMA busy_timeout = {1000 * patience_s:.0f}")
     except sqlite3.DatabaseError as error:
         connection.close()
         raise explained(error) from None
@@ -46,6 +55,8 @@ def explained(error: sqlite3.DatabaseError) -> SaysoError:
     vague = code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
     if code == sqlite3.SQLITE_FULL or (vague and shutil.disk_usage(home).free < NEARLY_FULL_BYTES):
         return DiskFull(f"The disk that holds {home} is full. Free some space on it.")
+    if code == sqlite3.SQLITE_BUSY:
+        return Locked(f"Another program has locked the database {folders.database_file()}.")
     return SaysoError(f"Cannot use the database {folders.database_file()}: {error}. It was left as it is.")
 
 
