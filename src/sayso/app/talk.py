@@ -1,7 +1,6 @@
 """Builds a conversation: microphone to ear to mind to mouth to speaker."""
 
 import asyncio
-import gc
 import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
@@ -17,7 +16,7 @@ from sayso.app.wake import wake_word
 from sayso.audio.sound import DeviceSound, FileSound, Sound
 from sayso.config import Settings
 from sayso.conversation.conversation import Conversation
-from sayso.core import folders
+from sayso.core import folders, garbage
 from sayso.core.clock import Samples
 from sayso.core.events import Events, Held, Watching
 from sayso.core.tasks import beside
@@ -147,7 +146,7 @@ async def open_talk(
         mind = await stack.enter_async_context(opening)
         recogniser, voice, turns = await loading
         sys.setswitchinterval(SWITCH_INTERVAL_S)
-        gc.freeze()  # or a full collection, over all that was imported, would stall the sound
+        garbage.pass_over_what_is_loaded()
 
         conversation = Conversation(mind, voice, sound.speaker, settings.language, events)
         conversation.speak(settings.mouth.speak)

@@ -52,6 +52,7 @@ class Transcript:
     def _print(self, *events: told.Event) -> None:
         for event in events:
             if self._as_json:
+                erase_progress()
                 click.echo(json.dumps(event.record()))
             elif line := self._line(event):
                 erase_progress()

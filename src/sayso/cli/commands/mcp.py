@@ -2,9 +2,6 @@ import click
 
 from sayso.cli.output import json_option, show, warn
 
-# Objects between two looks for garbage. At Python's usual rate, a long plan's steps are looked over again and again.
-RARE_COLLECTIONS = 100_000
-
 
 @click.group("mcp", invoke_without_command=True)
 @click.option("--transport", type=click.Choice(["stdio", "http"]), default="stdio", show_default=True)
@@ -15,25 +12,19 @@ def command(context: click.Context, transport: str, host: str, port: int) -> Non
     """Serve the guarded tools to coding agents, over MCP."""
     if context.invoked_subcommand:
         return None
-    from sayso.core import folders
+    from sayso.core import folders, garbage
     from sayso.desktop import hatch
 
     if transport == "stdio" and (door := folders.home() / hatch.NAME).is_socket():
         return hatch.pass_through(door)
 
-    import gc
+    with garbage.starting_tools():
+        from sayso.app.guard import open_guard
 
-    gc.disable()  # Until the server is built: the SDK's imports make many objects, and no garbage.
+        guard = open_guard()  # A bad config fails before the slow import.
 
-    from sayso.app.guard import open_guard
+        from sayso.mcp.serving import serve_http, serve_stdio
 
-    guard = open_guard()  # A bad config fails before the slow import.
-
-    from sayso.mcp.serving import serve_http, serve_stdio
-
-    gc.freeze()
-    gc.set_threshold(RARE_COLLECTIONS)
-    gc.enable()
     return serve_http(guard, host, port, warn) if transport == "http" else serve_stdio(guard)
 
 

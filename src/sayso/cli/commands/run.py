@@ -10,19 +10,16 @@ from sayso.cli.output import json_option
 @json_option
 def command(tool: str, params: str, execute: bool, as_json: bool) -> None:
     """Run one tool. Changes are only previewed, unless you add --execute."""
-    import atexit
-    import gc
     import json
     import os
     from contextlib import closing
 
-    # Most runs are short, and looking for garbage among what they import would take a tenth of their time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # It would look through every installed package for them.
+    from sayso.core import garbage
 
-    from sayso.app.guard import open_guard
-    from sayso.cli.guarded import report, terminal_caller
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # It would look through every installed package for them.
+    with garbage.starting_tools():
+        from sayso.app.guard import open_guard
+        from sayso.cli.guarded import report, terminal_caller
 
     try:
         arguments = json.loads(params)
@@ -32,5 +29,5 @@ def command(tool: str, params: str, execute: bool, as_json: bool) -> None:
         raise click.BadParameter('give an object, such as {"path": "~/Downloads"}', param_hint="--params")
     with closing(open_guard()) as guard:
         outcome = guard.call(tool, arguments, terminal_caller(execute=execute, as_json=as_json))
-    report(outcome, as_json)
+        report(outcome, as_json)
     raise SystemExit(outcome.exit_status)
