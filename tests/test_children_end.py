@@ -82,3 +82,8 @@ def everyone():
 def test_a_tethered_program_keeps_its_streams_and_status():
     done = subprocess.run(tethered(["sh", "-c", "cat; echo no >&2; exit 7"]), input=b"yes", capture_output=True)
     assert (done.stdout, done.stderr, done.returncode) == (b"yes", b"no\n", 7)
+
+
+def test_another_pythons_variables_reach_only_the_program():
+    done = subprocess.run(tethered(["printenv", "PYTHONHOME"]), env={"PYTHONHOME": "/nowhere"}, capture_output=True)
+    assert done.stdout == b"/nowhere\n"

@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import IO, Any
 
 from sayso.core.errors import SaysoError
+from sayso.core.tether import descendants, kill_all
 from sayso.engines.coding_agents import Agent
 
 Message = dict[str, Any]
@@ -79,7 +80,7 @@ class Wire:
 
 @asynccontextmanager
 async def open_wire(agent: Agent, command: Sequence[str], variables: Mapping[str, str] = {}) -> AsyncIterator[Wire]:
-    """The agent works in the current folder. `command` must take all that it started with it when it ends."""
+    """The agent works in the current folder. It ends with the block, along with all that it started."""
     # The user's own, since it is their toolchain that the agent runs, but with no secret except the agent's.
     environment = {name: value for name, value in os.environ.items() if not _WITHHELD.search(name)}
     with tempfile.TemporaryFile() as errors:
@@ -101,11 +102,16 @@ async def open_wire(agent: Agent, command: Sequence[str], variables: Mapping[str
 async def _end(process: asyncio.subprocess.Process) -> None:
     """The end of its input asks it to save its session and leave."""
     assert process.stdin
+    # On macOS and Windows its tether loses sight of orphans, and on Windows `terminate` gives it no time to act.
+    family = descendants(process.pid) if process.returncode is None else []
     process.stdin.close()
     ended = asyncio.ensure_future(process.wait())
     try:
+        try:
+            await asyncio.wait([ended], timeout=GOODBYE_S)
+        finally:
+            if process.returncode is None:
+                process.terminate()
         await asyncio.wait([ended], timeout=GOODBYE_S)
     finally:
-        if process.returncode is None:
-            process.terminate()
-    await asyncio.wait([ended], timeout=GOODBYE_S)
+        kill_all(family)

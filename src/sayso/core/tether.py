@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import psutil
@@ -21,25 +21,25 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def tethered(command: Sequence[str]) -> list[str]:
-    return [sys.executable, "-P", __file__, str(os.getpid()), *command]
+    # -E: a PYTHONPATH or PYTHONHOME in the environment is meant for the program.
+    return [sys.executable, "-E", "-P", __file__, str(os.getpid()), *command]
 
 
 def _hold(sayso: psutil.Process, program: str, *arguments: str) -> int:
     over = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: over.set())
+    for number in (signal.SIGTERM, signal.SIGINT):  # On Windows, Ctrl-C comes here too.
+        signal.signal(number, lambda *_: over.set())
     if sys.platform == "linux":  # A daemon that loses its parent becomes a child of this process.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     child = subprocess.Popen([shutil.which(program) or program, *arguments])
     threading.Thread(target=_wait, args=(child, over), daemon=True).start()
     while not over.wait(POLL_S) and is_alive(sayso):
         pass
-    family = psutil.Process().children(recursive=True)  # Now, since elsewhere than on Linux an orphan is lost.
+    family = descendants(os.getpid())  # Now, since elsewhere than on Linux an orphan is lost.
     child.terminate()
     with suppress(subprocess.TimeoutExpired):
         child.wait(GOODBYE_S)
-    for member in {*family, *psutil.Process().children(recursive=True)}:
-        with suppress(psutil.Error):
-            member.kill()
+    kill_all({*family, *descendants(os.getpid())})
     return status if (status := child.wait()) >= 0 else 128 - status
 
 
@@ -50,6 +50,18 @@ def _wait(child: subprocess.Popen[bytes], over: threading.Event) -> None:
                 os.waitpid(ended.si_pid, 0)
     child.wait()
     over.set()
+
+
+def descendants(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).children(recursive=True)
+    return []
+
+
+def kill_all(processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def is_alive(process: psutil.Process) -> bool:

@@ -9,8 +9,6 @@ from sayso.core.language import HAN, respelled
 from sayso.core.locales import TRADITIONAL, usual
 from sayso.engines.runtime import Cancel
 
-LONGEST_CLIP_S = 28
-
 
 @dataclass(frozen=True)
 class Transcript:

@@ -11,9 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
-import psutil
-
 from sayso.core.errors import SaysoError
+from sayso.core.tether import descendants, kill_all, tethered
 from sayso.guard import sandbox as sandboxing
 from sayso.guard.context import Context
 from sayso.guard.sandbox import Sandbox
@@ -51,6 +50,7 @@ def run_child(
     folder: str | None = None,
     environment: Mapping[str, str] | None = None,
     sandbox: Sandbox | None = None,
+    tether: bool = False,
     timeout_s: float | None = None,
     on_line: Callable[[str], None] | None = None,
     max_output: int = MAX_OUTPUT,
@@ -61,8 +61,11 @@ def run_child(
     """Keeps the first `max_output` bytes of each stream. `on_line` sees all of standard output, on another thread.
 
     `stdin` and `stdout` are open files. `watch` is called often while the program runs, and may raise to end it.
+    With `tether` it ends even if Sayso is killed, as it does in a sandbox.
     """
     words = sandboxing.wrap(command, sandbox, folder, context) if sandbox else command
+    if tether and not (sandbox and sandboxing.bubblewrap()):
+        words = tethered(words)
     context.check()
     child = subprocess.Popen(
         words,
@@ -113,15 +116,10 @@ def _drain(pipe: IO[bytes], kept: bytearray, limit: int, on_line: Callable[[str]
 
 def _end_family(child: subprocess.Popen[bytes]) -> None:
     """Both its process group, which holds orphans, and its descendants, who may have left the group."""
-    descendants = []
-    if child.returncode is None:
-        with suppress(psutil.Error):
-            descendants = psutil.Process(child.pid).children(recursive=True)
+    family = descendants(child.pid) if child.returncode is None else []
     if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
     child.kill()
-    for process in descendants:
-        with suppress(psutil.Error):
-            process.kill()
+    kill_all(family)
     child.wait()

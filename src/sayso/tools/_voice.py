@@ -10,7 +10,6 @@ import sys
 from typing import Any
 
 from sayso.core.errors import SaysoError
-from sayso.core.tether import tethered
 from sayso.desktop.autostart import AS_MODULE
 from sayso.guard import Context
 from sayso.guard.children import run_child
@@ -19,8 +18,8 @@ from sayso.guard.children import run_child
 def run_command(name: str, words: list[str], context: Context) -> dict[str, Any]:
     if context.caller.face == "voice":
         raise SaysoError("This is a spoken conversation already: just reply.")
-    command = tethered([sys.executable, *AS_MODULE, name, "--json", *words])
-    finished = run_child(command, context, environment=os.environ)
+    command = [sys.executable, *AS_MODULE, name, "--json", *words]
+    finished = run_child(command, context, environment=os.environ, tether=True)
     if finished.status:
         raise SaysoError(finished.stderr.strip().rpartition("sayso: ")[2])
     return dict(json.loads(finished.stdout))

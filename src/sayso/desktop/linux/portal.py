@@ -9,6 +9,7 @@ from typing import Any
 import platformdirs
 from dbus_fast import DBusError, Variant, unpack_variants
 
+from sayso.desktop.autostart import AS_MODULE
 from sayso.desktop.linux.bus import Bus, Interface, connected
 from sayso.desktop.linux.launcher import APP_ID, desktop_entry
 
@@ -26,7 +27,7 @@ async def portal() -> AsyncIterator[Bus]:
         await bus.follow(SERVICE, f"path_namespace='{PATH}'")
         # Newer portals serve only programs that have a desktop entry; older ones have no registry.
         entry = platformdirs.user_data_path() / "applications" / f"{APP_ID}.desktop"
-        text = desktop_entry([sys.executable, "-P", "-m", "sayso", "talk"])
+        text = desktop_entry([sys.executable, *AS_MODULE, "talk"])
         with contextlib.suppress(OSError):
             entry.parent.mkdir(parents=True, exist_ok=True)
             if not entry.exists() or entry.read_text(encoding="utf-8") != text:

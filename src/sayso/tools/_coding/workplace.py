@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 from sayso.core.errors import Denied, SaysoError
-from sayso.core.tether import tethered
 from sayso.engines.coding_agents import Agent, Folder
 from sayso.guard import Context, sandbox
 from sayso.guard.children import Finished, TimedOut, plain_environment, run_child
@@ -141,11 +140,12 @@ class Workplace:
             self.context.progress(time.monotonic() - started, None, doing)
 
         finished = run_child(
-            words if sandbox.bubblewrap() else tethered(words),
+            words,
             self.context,
             folder=self.folder,
             environment=environment,
             sandbox=box,
+            tether=True,
             timeout_s=limit_s,
             on_line=on_line,
             stdin=stdin,

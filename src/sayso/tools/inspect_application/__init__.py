@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import Field
 
 from sayso.core.errors import BadUsage, Denied, SaysoError
-from sayso.core.tether import tethered
 from sayso.engines.coding_agents import locate
 from sayso.guard import Context, Params, Plan, Result, Tier, Tool, sandbox
 from sayso.guard.children import plain_environment, run_child
@@ -106,9 +105,10 @@ def _analyse(program: str, goal: str, copy: str, saved: str, context: Context) -
 
     with open(saved, "xb") as output:
         finished = run_child(
-            words if sandbox.bubblewrap() else tethered(words),
+            words,
             context,
             folder=folder,
+            tether=True,
             environment=plain_environment() | variables | ({"HOME": "/tmp"} if sandbox.bubblewrap() else {}),
             sandbox=box,
             timeout_s=settings.timeout_s,
