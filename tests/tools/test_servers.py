@@ -10,7 +10,7 @@ import pytest
 
 from sayso import config
 from sayso.config.servers import ServerSettings
-from sayso.guard import Caller, Done, Failed, Guard, Stopped, Tier, Waiting
+from sayso.guard import Caller, Done, Failed, Guard, Refused, Stopped, Tier, Waiting, stopping
 from sayso.mind.goal import Face, Goal
 from sayso.tools._servers import WithServers
 from tests.support.goals import Person, call, scripted_worker
@@ -71,6 +71,19 @@ async def test_a_goal_uses_a_servers_tool_once_the_person_agrees(tmp_path):
         ending = await worker.pursue(Goal("Unlock the side door", ["*__*"]), Face("voice", person))
     assert "home__unlock" in str(server.requests[0].body["tools"])
     assert (ending.status, ending.untrusted, len(person.asked), log.read_text()) == ("done", True, 1, "side")
+
+
+@pytest.mark.parametrize("by_file", [False, True])
+def test_a_call_can_be_stopped_while_its_server_starts(by_file):
+    guard, caller = guard_with(command=[sys.executable, "-c", "import sys; sys.stdin.read()"]), Caller("test")
+    threading.Timer(1, stopping.stop if by_file else caller.cancel.set).start()
+    outcome = guard.call("home__unlock", {}, caller)
+    assert outcome.message == (stopping.STOPPED if by_file else "Cancelled.")
+
+
+def test_a_call_starts_no_server_while_tools_are_stopped():
+    stopping.stop()
+    assert isinstance(guard_with(command=["no-such-program"]).call("home__unlock", {}, YES), Refused)
 
 
 def test_over_http(tmp_path):

@@ -68,7 +68,8 @@ class Guard:
 
         def work() -> Outcome:
             self.audit.prune(older_than_s=self.settings.guard.audit_days * DAY_S)
-            tool = self.tool(name)
+            with stopping.checked_by(lambda: self._check_not_stopped(context)):
+                tool = self.tool(name)
             request = json.dumps(arguments, sort_keys=True, default=str, ensure_ascii=False)
             context.run.note(name, "" if self._is_private(tool) else request, decision="called")
             self._check_not_stopped(context)
@@ -114,7 +115,7 @@ class Guard:
             raise SaysoError("There is nothing to undo.")
         found = self.audit.run(run)
         if found["status"] == "running":
-            self._records.catch_up()  # It may have ended when there was no room to say so.
+            self._records.catch_up()  # It may have ended when that could not be written.
             raise SaysoError(f"Run {found['id']} is still going. End it first, with `sayso stop`.")
         if not self._journal.has(found["id"]):
             raise SaysoError(f"Run {found['id']} has nothing to undo: it changed no files, was undone, or is too old.")

@@ -38,7 +38,7 @@ class Link:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         atexit.register(self.close)
 
-    def tools(self) -> list[mcp.Tool]:
+    def tools(self, check: Callable[[], None]) -> list[mcp.Tool]:
         async def listed(client: mcp.Client) -> list[mcp.Tool]:
             found, cursor = [], None
             for _ in range(MAX_PAGES):
@@ -48,7 +48,7 @@ class Link:
                     break
             return found
 
-        return self._wait(self._use(listed, START_TIMEOUT_S), lambda: None)
+        return self._wait(self._use(listed, START_TIMEOUT_S), check)
 
     def call(self, tool: str, arguments: Mapping[str, Any], check: Callable[[], None]) -> Any:
         """`check` raises to cancel the call."""
@@ -57,7 +57,9 @@ class Link:
         )
 
     def close(self) -> None:
-        concurrent.futures.wait([asyncio.run_coroutine_threadsafe(self._hang_up(), self._loop)], CLOSE_TIMEOUT_S)
+        """At exit. A server that is still starting has nothing to save, and is left to its tether."""
+        if (client := self._client) and client.done():
+            concurrent.futures.wait([asyncio.run_coroutine_threadsafe(self._hang_up(), self._loop)], CLOSE_TIMEOUT_S)
 
     def _wait(self, work: Coroutine[Any, Any, T], check: Callable[[], None]) -> T:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)

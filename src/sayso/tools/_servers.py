@@ -12,8 +12,8 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from sayso.config.servers import ServerSettings
-from sayso.core.errors import SaysoError
-from sayso.guard import Context, Plan, Result, Tier, Tool
+from sayso.core.errors import Denied, SaysoError
+from sayso.guard import Context, Plan, Result, Tier, Tool, stopping
 
 if TYPE_CHECKING:
     import mcp
@@ -71,6 +71,8 @@ class Server:
     def _try_to_list(self) -> None:
         try:
             self.tools()
+        except Denied:
+            raise
         except SaysoError as error:
             if self._retry_at is None:
                 log.warning("%s. Its tools are left out until it answers.", str(error).rstrip("."))
@@ -79,12 +81,17 @@ class Server:
     def tools(self) -> dict[str, Tool[Any]]:
         from sayso.tools._server_link import Link
 
-        with self._lock:
+        while not self._lock.acquire(timeout=stopping.POLL_S):
+            stopping.check()
+        try:
             if self._tools is None:
+                stopping.check()
                 self._link = self._link or Link(self._name, self._settings)
-                guarded = [self._guarded(offered, self._link) for offered in self._link.tools()]
+                guarded = [self._guarded(offered, self._link) for offered in self._link.tools(stopping.check)]
                 self._tools = {tool.name: tool for tool in guarded}
             return self._tools
+        finally:
+            self._lock.release()
 
     def _guarded(self, offered: mcp.Tool, link: Link) -> Tool[Any]:
         """The server's own hints, such as "read only", count for nothing."""
