@@ -1,11 +1,12 @@
 """Lengths of time: "an hour and a half", "一个半小时", "полтора часа"."""
 
 from dataclasses import dataclass
+from re import Match
 
 from sayso.core.language import Language
 from sayso.mind.parsing.plain import without
 
-SECONDS_IN = {"hours": 3600, "minutes": 60, "seconds": 1}
+SECONDS_IN = {"weeks": 7 * 86400, "days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,13 @@ class Length:
     end: int
 
 
-def take_lengths(text: str, language: Language) -> tuple[list[Length], str]:
+def take_lengths(text: str, language: Language, with_days: bool = False) -> tuple[list[Length], str]:
     """Parts that follow each other from large to small, as in "1 hour and 5 minutes", make one length."""
     lengths: list[Length] = []
     last_unit = 0
-    for part in language.pattern("length").finditer(text):
-        unit = next(seconds for name, seconds in SECONDS_IN.items() if part[name])
+    patterns = ("length", "length_in_days") if with_days else ("length",)
+    for part in sorted((part for name in patterns for part in language.pattern(name).finditer(text)), key=Match.start):
+        unit = next(seconds for name, seconds in SECONDS_IN.items() if part.groupdict().get(name))
         seconds, start = round(float(part["number"][:12]) * unit), part.start()
         if unit < last_unit and language.pattern("length_joint").fullmatch(text, lengths[-1].end, start):
             larger = lengths.pop()

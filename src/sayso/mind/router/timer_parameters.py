@@ -17,7 +17,7 @@ EARLIEST_RISING = 4  # o'clock
 
 def read_timer(request: Request) -> Reading | None:
     text, language = request.plain, request.language
-    lengths, rest = take_lengths(text, language)
+    lengths, rest = take_lengths(text, language, with_days=request.has("timer"))  # elsewhere "in 3 days" is a date
     repeat, rest = take_weekdays(rest, language)
     day, rest = (None, rest) if repeat else take_day(rest, request.now.date(), language)
     times, rest = take_clock(rest, text, language)

@@ -84,7 +84,7 @@ def _new(params: TimerParams, now: float) -> Timer:
     if params.at:
         return Timer("alarm", params.label, _due(params, params.at, repeat, now), at=params.at, repeat=repeat)
     if not params.seconds:
-        raise Problem("which_time" if params.kind == "alarm" else "how_long")
+        raise Problem("which_time" if params.kind == "alarm" or params.days_ahead else "how_long")
     if params.kind == "alarm":
         return _alarm_due(Timer("alarm", params.label), now + params.seconds)
     return Timer("timer", params.label, now + params.seconds, length=params.seconds)
