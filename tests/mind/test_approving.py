@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from sayso.core import events as told
 from sayso.core.language import language
 from sayso.mind import question
 from sayso.store import database
@@ -114,6 +115,21 @@ async def test_a_plan_settled_elsewhere_ends_the_question(downloads):
         await until(lambda: not user.mind.takes_as_answer("no"))
         assert await user.ask("No.") == "Hello there."
         assert files_in(downloads) == TIDIED
+
+
+@pytest.mark.parametrize("again", [False, True], ids=["first put", "repeated"])
+async def test_a_plan_settled_elsewhere_silences_the_question(downloads, again):
+    async with conversing() as user:
+        if again:
+            await user.ask(TIDY)
+        user.playing = False
+        user.say("Say that again." if again else TIDY)
+        await user.hears_part(10)
+        user.shared.guard.settle(*user.shared.guard.waiting(), True, YES)
+        await user.settle()
+        (cut,) = user.told(told.Interrupted)
+        assert len(cut.heard) <= 10
+        assert not user.speaker.in_use
 
 
 async def test_a_model_that_says_yes_approves_nothing(downloads):

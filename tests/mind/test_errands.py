@@ -3,14 +3,15 @@
 import asyncio
 import threading
 
+import numpy as np
 import pytest
 
 from sayso.core import events as told
 from sayso.core.language import language
 from sayso.guard import Result, Tier, Tool
-from sayso.mind import assistant, threads, work
+from sayso.mind import runner, threads, work
 from sayso.mind.turn import Turn
-from tests.support.conversing import conversing, until
+from tests.support.conversing import SAMPLES_PER_LETTER, Hum, conversing, until
 from tests.support.goals import call
 from tests.support.model_server import Reply
 from tests.support.open_meteo import open_meteo  # noqa: F401
@@ -96,9 +97,9 @@ async def test_a_slow_tool_is_acknowledged_and_the_talk_goes_on():
 
 
 async def test_local_work_that_ends_soon_needs_no_acknowledgement(monkeypatch):
-    monkeypatch.setattr(assistant, "LOCAL_S", 5)
+    monkeypatch.setattr(runner, "LOCAL_S", 5)
     async with conversing() as user:
-        asyncio.get_running_loop().call_later(3 * assistant.QUICK_S, Sheep(user).finish.set)
+        asyncio.get_running_loop().call_later(3 * runner.QUICK_S, Sheep(user).finish.set)
         assert await user.ask(COUNT) == ANSWER
 
 
@@ -127,6 +128,63 @@ async def test_a_result_that_was_cut_before_its_first_word_is_told_later():
         user.playing, set_it = True, user.replies[0]
         assert await user.ask("Tell me a joke.") == f"A joke. {set_it}"
         assert len(user.shared.guard.audit.runs(5)) == 1
+
+
+@pytest.mark.parametrize("stop", [lambda user: user.conversation.stop(), lambda user: user.say("Stop.")])
+async def test_a_result_that_was_stopped_before_its_first_word_stays_shown(stop):
+    async with conversing() as user:
+        user.playing = False
+        user.say("Set a timer for ten minutes.")
+        await user.hears("timer set")
+        stop(user)
+        await user.settle()
+        (shown,) = user.replies
+        user.playing = True
+        assert await user.ask("Say that again.") == shown
+
+
+async def acknowledged(user, letters_heard):
+    """Leaves the result ready while the acknowledgement is under way."""
+    sheep, user.playing = Sheep(user), False
+    user.say(COUNT)
+    await until(lambda: user.replies)
+    await user.hears_part(letters_heard)
+    sheep.finish.set()
+    await until(lambda: not user.mind.working and user.mind.announcements.empty())
+
+
+def letters_played(user):
+    return np.count_nonzero(user.speaker.next_block(100 * SAMPLES_PER_LETTER)) / SAMPLES_PER_LETTER
+
+
+async def test_a_result_takes_the_place_of_an_acknowledgement_that_has_not_sounded():
+    async with conversing() as user:
+        await acknowledged(user, letters_heard=0)
+        await user.hears(ANSWER)
+        await user.hears_part(1)
+        assert round(letters_played(user)) == len(ANSWER) - 1
+        assert user.told(told.Interrupted) == []
+
+
+async def test_a_result_is_made_ready_while_the_acknowledgement_plays(monkeypatch):
+    made, speak = [], Hum.speak
+    monkeypatch.setattr(Hum, "speak", lambda voice, phrase: made.append(phrase.text) or speak(voice, phrase))
+    async with conversing() as user:
+        await acknowledged(user, letters_heard=2)
+        await until(lambda: ANSWER in made)
+        (acknowledgement,) = user.replies
+        assert round(letters_played(user)) == len(acknowledgement) - 2
+        user.playing = True
+        await user.settle()
+        assert user.replies == made == [acknowledgement, ANSWER]
+
+
+async def test_stopping_the_acknowledgement_leaves_a_ready_result_only_shown():
+    async with conversing() as user:
+        await acknowledged(user, letters_heard=2)
+        user.conversation.stop()
+        await user.settle()
+        assert user.replies[1:] == [ANSWER]
 
 
 async def test_a_turn_that_acts_while_the_user_goes_on_is_not_answered_twice():

@@ -39,14 +39,14 @@ async def test_a_remark_is_spoken_as_data_and_the_next_must_wait(screen, logind)
         screen[:] = 200
         await until(lambda: len(sent) == 2)
         await asyncio.sleep(A_WHILE_S)
-        assert user.replies == ["Drink a potion."] and user.mind.sight() == "A game, with low health."
+        assert user.replies == ["Drink a potion."] and user.shared.sight.now() == "A game, with low health."
         assert user.mind._dialogue.history.holds_data and not user.stored
 
 
 @pytest.mark.parametrize("answer", ["A desktop.", "A desktop.\nREMARK: None."])
 async def test_nothing_notable_is_nothing_said(screen, logind, answer):
     async with playing(answer) as (user, _):
-        await until(user.mind.sight)
+        await until(user.shared.sight.now)
         await asyncio.sleep(A_WHILE_S)
         assert not user.replies
 
@@ -55,7 +55,7 @@ async def test_a_remark_is_not_kept_for_after_a_call(screen, logind):
     async with playing(Reply(ADVICE, delay_s=0.2)) as (user, sent):
         await until(lambda: sent)
         call(user, True)
-        await until(user.mind.sight)
+        await until(user.shared.sight.now)
         await asyncio.sleep(0.1)
         call(user, False)
         await asyncio.sleep(A_WHILE_S)

@@ -4,7 +4,7 @@ import asyncio
 import functools
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from sayso.app.guard import open_guard
@@ -22,6 +22,8 @@ from sayso.mind.dialogue import Dialogue
 from sayso.mind.goal import Worker
 from sayso.mind.ringing import ring
 from sayso.mind.router import Router
+from sayso.mind.runner import Runner
+from sayso.mind.sight import Sight
 from sayso.mind.turn import Turn
 from sayso.mind.work import Work
 from sayso.store import database
@@ -40,6 +42,7 @@ class Shared:
     memory: Memory
     chat: Callable[[], Awaitable[Chat]]
     worker: Callable[[], Awaitable[Worker]]
+    sight: Sight = field(default_factory=Sight)
 
 
 @asynccontextmanager
@@ -105,7 +108,8 @@ def _assistant(
     one_turn: bool = False,
 ) -> Assistant:
     dialogue = Dialogue(system_prompt(settings), shared.memory, shared.chat, notify)
-    return Assistant(routing, dialogue, work, approvals, notify, [SERVER_TOOLS] if settings.servers else [], one_turn)
+    runner, unrouted = Runner(dialogue, work, approvals, one_turn), [SERVER_TOOLS] if settings.servers else []
+    return Assistant(routing, dialogue, runner, approvals, shared.sight, notify, unrouted)
 
 
 def _prepared_router(settings: Settings, shared: Shared) -> Router:

@@ -19,6 +19,7 @@ from sayso.desktop.watching import Watch
 from sayso.engines.detector import Detector
 from sayso.guard import Guard, Run, stopping
 from sayso.mind.assistant import Assistant
+from sayso.mind.sight import Sight
 from sayso.mind.speaking_first.remarks import Remarks
 from sayso.mind.turn import Announcement
 from sayso.mind.watching.describer import Describer
@@ -34,7 +35,8 @@ LOCK_UNKNOWN = (
 class Lock:
     """Apart from the microphone's hold, which `desktop.listen_when_locked` turns off."""
 
-    def __init__(self) -> None:
+    def __init__(self, sight: Sight) -> None:
+        self._sight = sight
         self.locked: bool | None = None
         self.absences = asyncio.Queue[float]()  # in seconds, as each one ends
         self.watch = Watch[bool | None]("the screen lock", system.lock(), self._saw, None)
@@ -45,6 +47,7 @@ class Lock:
             return
         self.locked = locked
         if locked:
+            self._sight.forget()
             self._since = self._since or time.time()  # the monotonic clock stops while the computer sleeps
         elif self._since:
             self.absences.put_nowait(time.time() - self._since)
@@ -75,7 +78,7 @@ class Interjection:
 @asynccontextmanager
 async def unasked(talk: Talk, settings: Settings, shared: Shared) -> AsyncIterator[None]:
     """Only with Sayso's own mind: an agent has no use for either."""
-    mind, lock, events, guard = talk.mind, Lock(), talk.events, shared.guard
+    mind, lock, events, guard = talk.mind, Lock(shared.sight), talk.events, shared.guard
     if not isinstance(mind, Assistant):
         yield
         return
@@ -89,14 +92,13 @@ async def unasked(talk: Talk, settings: Settings, shared: Shared) -> AsyncIterat
             work += [partial(_pass_on_turns, events, remarks), partial(_pass_on_returns, lock, remarks)]
         if settings.watch.enabled:
             run = stack.enter_context(_audited(guard, "watch", settings.watch.budget_usd))
-            watcher = await asyncio.to_thread(_watcher, talk, settings, lock, remarks, run)
-            mind.sight = watcher.sight
+            watcher = await asyncio.to_thread(_watcher, talk, settings, lock, shared.sight, remarks, run)
             work.append(partial(_apart, "Watching", partial(_watch, watcher, lock, settings, events), events))
         async with beside(lock.watch.run(events.notify), *(start() for start in work)):
             yield
 
 
-def _watcher(talk: Talk, settings: Settings, lock: Lock, remarks: Remarks | None, run: Run) -> Watcher:
+def _watcher(talk: Talk, settings: Settings, lock: Lock, sight: Sight, remarks: Remarks | None, run: Run) -> Watcher:
     watch = settings.watch
 
     def allowed() -> bool:
@@ -111,7 +113,8 @@ def _watcher(talk: Talk, settings: Settings, lock: Lock, remarks: Remarks | None
         _vision.destination(settings.vision)
     describer = Describer(settings, run) if watch.describe else None
     detector = Detector(watch.detector, watch.objects, watch.confidence) if watch.detector else None
-    return Watcher(watch, describer, detector, talk.events, Surroundings(allowed, lambda: talk.busy, indicate), remarks)
+    around = Surroundings(allowed, lambda: talk.busy, indicate)
+    return Watcher(watch, describer, detector, talk.events, around, sight, remarks)
 
 
 async def _apart(name: str, work: Work, events: told.Events) -> None:

@@ -13,7 +13,7 @@ from sayso.core import events as told
 from sayso.core.language import in_users_script, language
 from sayso.ear.heard import Guess, Heard, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
 from sayso.engines.voices.protocol import Voice
-from sayso.mind.turn import Mind, Turn
+from sayso.mind.turn import Announcement, Mind, Turn
 from sayso.mouth.speech import Speech
 
 # Speech this soon after the first sound was not a reaction to it.
@@ -34,6 +34,8 @@ class Conversation:
         self._usual = self._language = language
         self._reply: Reply | None = None
         self._guess: Reply | None = None
+        self._result: Reply | None = None
+        """Made ready behind the reply that promised it."""
         self._guesses = 0
         self._utterance: Utterance | None = None
         self._last_asked = ""
@@ -100,6 +102,10 @@ class Conversation:
         self.hear(SpeechStarted(time.monotonic()))
 
     def stop(self) -> None:
+        if self._reply and self._reply.text:
+            self._reply.turn.stopped = True
+        if self._result:
+            self._result.silence()
         self._step(floor.Hush())
 
     def mention(self, message: str) -> None:
@@ -121,7 +127,7 @@ class Conversation:
         """For a call or a meeting: replies are shown now, and spoken when it is over."""
         self._keeping_quiet = quiet
         if quiet:
-            for reply in filter(None, [self._reply, self._guess]):
+            for reply in self._replies():
                 reply.put_off = True
             self._silence()
         else:
@@ -131,15 +137,32 @@ class Conversation:
         """Says what the mind has to say unasked, each at the next free moment."""
         while True:
             announcement = await self._mind.announcements.get()
-            self._announcing = True
-            while not self._free.is_set():
-                await self._free.wait()
-            self._announcing = False
-            self._say_unasked(announcement.pieces or _whole(announcement.text), announcement.turn)
+            self._announcing, self._result = True, self._make_ready(announcement)
+            try:
+                while not self._free.is_set():
+                    await self._free.wait()
+            except asyncio.CancelledError:
+                if self._result:
+                    self._result.cancel()
+                raise
+            self._announcing, ready, self._result = False, self._result, None
+            if not (turn := announcement.turn).moot.is_set():
+                self._say_unasked(ready or self._start(turn, announcement.pieces or _whole(announcement.text)))
+
+    def _make_ready(self, result: Announcement) -> Reply | None:
+        """So that it follows "one moment" with no gap, or takes its place if that has yet to sound."""
+        if not (self.replying and (before := self._reply) and before.turn is result.follows):
+            return None
+        if not (before.sounding or before.turn.result):
+            before.silence()
+        return self._start(result.turn, _whole(result.text))
 
     def _take_turn(self, text: str, adds_to: str = "") -> None:
         stops = language(self._language).means("stop", text) and not self._mind.takes_as_answer(text)
-        self._step(floor.Hush() if stops and self._reply else floor.Said(text, adds_to))
+        if stops and self._reply:
+            self.stop()
+        else:
+            self._step(floor.Said(text, adds_to))
 
     def _is_turn(self, text: str, code: str, deliberate: bool = False) -> bool:
         if deliberate or not self._reply or self._mind.takes_as_answer(text):
@@ -230,29 +253,35 @@ class Conversation:
         reply.put_off = self._keeping_quiet
         return reply
 
-    def _say_unasked(self, pieces: AsyncIterator[str], turn: Turn, shown: bool = True) -> None:
-        self._reply = self._start(turn, pieces, shown)
-        self._reply.release(None)
+    def _say_unasked(self, reply: Reply) -> None:
+        self._reply = reply
+        reply.release(None)
         self._step(floor.News())
 
     def _reply_over(self, reply: Reply) -> None:
         if reply is not self._reply:  # it was cut, and failed while it was being cancelled
             return
-        self._reply = None
-        if reply.put_off and self.speaks:
-            self._unspoken.append(reply.text)
-        self._mind.replied(reply.turn, reply.text, whole=True)
+        if reply.turn.moot.is_set():
+            self._carry_out(floor.Cut())
+        else:
+            self._reply = None
+            if reply.put_off and self.speaks:
+                self._unspoken.append(reply.text)
+            self._mind.replied(reply.turn, reply.text, whole=True)
         self._step(floor.ReplyOver())
 
     def _silence(self) -> None:
-        for reply in filter(None, [self._reply, self._guess]):
+        for reply in self._replies():
             reply.silence()
+
+    def _replies(self) -> list[Reply]:
+        return [reply for reply in (self._reply, self._guess, self._result) if reply]
 
     def _catch_up(self) -> None:
         if self._unspoken and not self._keeping_quiet and self._free.is_set():
             text = "\n".join(self._unspoken)
             self._unspoken.clear()
-            self._say_unasked(_whole(text), Turn("", self._language, repeated=True), shown=False)
+            self._say_unasked(self._start(Turn("", self._language, repeated=True), _whole(text), shown=False))
 
 
 async def _whole(text: str) -> AsyncIterator[str]:

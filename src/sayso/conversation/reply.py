@@ -73,7 +73,7 @@ class Reply:
         try:
             async with asyncio.TaskGroup() as group:
                 if self.speech:
-                    group.create_task(self._speak(self.speech))
+                    group.create_task(self._speak(self.speech, on_over))
                 await self._write(pieces)
         except* Exception as failure:  # a fault in one reply must not end the conversation
             await self.turn.confirmed.wait()
@@ -98,15 +98,21 @@ class Reply:
         if self.text:
             self._show(told.Reply(self.text, self.turn.tools))
 
-    async def _speak(self, speech: Speech) -> None:
+    async def _speak(self, speech: Speech, on_over: Callable[["Reply"], None]) -> None:
         timing = asyncio.create_task(self._report_first_sound(speech))
+        watching = asyncio.create_task(self._end_if_moot(on_over))
         try:
             await speech.run()
         except SaysoError as error:
             self._events.notify(str(error))
         finally:
             timing.cancel()
+            watching.cancel()
         self.silence()
+
+    async def _end_if_moot(self, on_over: Callable[["Reply"], None]) -> None:
+        await self.turn.moot.wait()
+        on_over(self)
 
     async def _report_first_sound(self, speech: Speech) -> None:
         while not speech.playback.started:  # noqa: ASYNC110 - set on the audio thread, which only copies

@@ -9,7 +9,7 @@ from sayso.mind.errand import Errand
 from sayso.mind.question import Question
 from sayso.mind.wording import word_outcome
 
-POLL_S = 0.25
+POLL_S = 0.1
 
 
 @dataclass
@@ -54,6 +54,7 @@ class Approvals:
         while True:
             await asyncio.wait([asking.answer], timeout=POLL_S)
             if not asking.answer.done() and waiting.id not in await asyncio.to_thread(self._guard.waiting_runs):
+                asking.question.drop()
                 return None
             if asking.answer.done():
                 return asking.answer.result()

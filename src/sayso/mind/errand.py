@@ -13,11 +13,12 @@ from sayso.mind.wording import acknowledgement
 
 
 class Errand:
-    def __init__(self, turn: Turn, spoken: Language, announcements: asyncio.Queue[Announcement]) -> None:
+    def __init__(self, turn: Turn, spoken: Language, announcements: asyncio.Queue[Announcement], patient: bool) -> None:
+        """The reply to a `patient` turn takes all that the errand has to say, however long that takes."""
         self.request = self.turn = turn
         self.spoken = spoken
         self.untrusted = self.called_off = False
-        self._announcements = announcements
+        self._announcements, self._patient = announcements, patient
         self._reply: asyncio.Queue[str | None] | None = None
         self._said = False
         self._patience: asyncio.TimerHandle | None = None
@@ -39,7 +40,7 @@ class Errand:
             self.request.tools.append(tool)
 
     def acknowledge_after(self, seconds: float) -> None:
-        if self._reply and not self._patience:
+        if self._reply and not (self._patience or self._patient):
             self._patience = asyncio.get_running_loop().call_later(seconds, self._acknowledge)
 
     def say(self, piece: str) -> None:
@@ -52,11 +53,12 @@ class Errand:
         turn = self.turn
         if self._reply:
             self.say(f"\n{text}" if self._said else text)
-            self.end_reply()
+            self._end_passage()
         else:
             turn = Turn("", self.spoken.code, tools=self.request.tools, kept=self.request.kept)
-        turn.result, turn.untrusted, turn.exit_status = text if is_result else "", self.untrusted, exit_status
-        told = Announcement(text, turn)
+        turn.result, turn.untrusted = text if is_result else "", self.untrusted
+        turn.exit_status = turn.exit_status or exit_status
+        told = Announcement(text, turn, follows=self.turn if is_result else None)
         if turn is not self.turn:
             self._announcements.put_nowait(told)
         return told
@@ -67,6 +69,13 @@ class Errand:
         if self._reply:
             self._reply.put_nowait(None)
         self._reply = self._patience = None
+
+    def _end_passage(self) -> None:
+        if self._patient:
+            self.say("\n")
+            self._said = False
+        else:
+            self.end_reply()
 
     def _acknowledge(self) -> None:
         if not self._said:

@@ -42,6 +42,11 @@ class Question:
         """The question ends the reply to this turn."""
         self._carrier, self._shown_at, self._heard_at, self._passed_over = carrier, None, None, False
 
+    def drop(self) -> None:
+        """It was answered somewhere else, so what is left of it goes unsaid."""
+        if self._carrier:
+            self._carrier.moot.set()
+
     def replied(self, turn: Turn, whole: bool) -> None:
         if turn is self._carrier:
             self._shown_at = self._clock()

@@ -43,6 +43,10 @@ class Turn:
     untrusted: bool = False
     """The result may repeat what strangers wrote."""
     exit_status: int = 0
+    stopped: bool = False
+    """The user stopped its reply on purpose, so its result stays shown and is not told again."""
+    moot: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set by the mind to end its reply, which there is no longer any point in saying."""
 
 
 @dataclass
@@ -53,6 +57,8 @@ class Announcement:
     turn: Turn
     pieces: AsyncIterator[str] | None = None
     """In place of `text`, for words that are still coming."""
+    follows: Turn | None = None
+    """The turn that it is the result of, whose reply may still be playing."""
 
     def withdraw(self) -> None:
         """If its moment has not come yet, nothing will be said."""

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from sayso.app.talk import Talk
 from sayso.core.errors import BadUsage, SaysoError
 from sayso.desktop.keys import KeyEvent
-from sayso.mind.assistant import Assistant
 from sayso.web.board import Board
 from sayso.web.desk import Desk
 from sayso.web.jobs import Jobs
@@ -53,8 +52,6 @@ class Controls:
                 await self._on_thread(desk.propose_forgetting, turn)
                 await self.look()
             case {"do": "settle", "plan": int(plan), "approved": bool(approved)}:
-                if self._is_being_asked(plan):
-                    talk.conversation.stop()
                 with self.jobs.running(stoppable=True) as caller:
                     await self._report(await self._on_thread(desk.settle, plan, approved, caller))
             case {"do": "stop", "job": int(job)}:
@@ -91,12 +88,6 @@ class Controls:
                     newest = await self._on_thread(self._desk.newest_memory)
                     self._board.post(plans=plans, runs=runs, forgettings=forgettings, newest_memory=newest)
                     self._version = version
-
-    def _is_being_asked(self, plan: int) -> bool:
-        """Whether Sayso is still putting this plan to the user aloud."""
-        mind, cards = self._talk.mind, self._board.shown.get("plans", ())
-        asking = isinstance(mind, Assistant) and mind.awaits_answer and self._talk.conversation.replying
-        return asking and any(card["id"] == plan and card["face"] == "voice" for card in cards)
 
     async def _report(self, text: str) -> None:
         await self.look()  # first, or a forgetting would take its own report with it

@@ -9,6 +9,7 @@ from sayso.config.watch import WatchSettings
 from sayso.core.errors import BadUsage, Denied, SaysoError
 from sayso.core.events import Events, Spotted
 from sayso.engines.detector import Detector
+from sayso.mind.sight import Sight
 from sayso.mind.speaking_first.remarks import Remarks
 from sayso.mind.unless import unless
 from sayso.mind.watching.describer import Describer
@@ -18,8 +19,6 @@ from sayso.mind.watching.glance import Cells, Glance, changed, glance
 STIRRED = 0.001
 # Of a core. Screenshots of a large, still screen are spaced out to keep within it.
 STILL_SHARE = 0.01
-# How long after the last screenshot its description may still be given as what is on the screen.
-FRESH_S = 6
 
 
 @dataclass(frozen=True)
@@ -39,10 +38,11 @@ class Watcher:
         detector: Detector | None,
         events: Events,
         around: Surroundings,
+        sight: Sight,
         remarks: Remarks | None,
     ) -> None:
         self._settings, self._describer, self._detector = settings, describer, detector
-        self._events, self._around, self._remarks = events, around, remarks
+        self._events, self._around, self._sight, self._remarks = events, around, sight, remarks
         self._pause_s = settings.every_s
         self._last: Cells | None = None
         self._last_at = 0.0
@@ -50,17 +50,12 @@ class Watcher:
         self._objects: set[str] = set()
         self._failing = False
 
-    def sight(self) -> str:
-        """The latest description, if the screen has stayed as it was. Untrusted."""
-        latest = self._describer.latest if self._describer else None
-        if not latest or self._last is None or time.monotonic() - self._last_at > FRESH_S:
-            return ""
-        return latest.text if self._around.allowed() and changed(latest.cells, self._last) < STIRRED else ""
-
     async def run(self) -> None:
         try:
             while True:
-                self._around.indicate(self._around.allowed())
+                self._around.indicate(allowed := self._around.allowed())
+                if not allowed:
+                    self._sight.forget()
                 if not self._in_the_way():
                     await self._try_to_look()
                 await asyncio.sleep(self._pause_s)
@@ -85,10 +80,19 @@ class Watcher:
         still = changed(self._last, seen.cells) < STIRRED
         self._pause_s = max(self._settings.every_s, seen.cpu_s / STILL_SHARE if still else 0)
         self._last, self._last_at = seen.cells, time.monotonic()
+        self._update_sight(seen)
         if self._detector and changed(self._searched, seen.cells) >= STIRRED and not self._in_the_way():
             await self._search(self._detector, seen)
         if self._describer and self._describer.wants(seen) and not self._in_the_way():
             await self._describe(self._describer, seen)
+            self._update_sight(seen)
+
+    def _update_sight(self, seen: Glance) -> None:
+        latest = self._describer.latest if self._describer else None
+        if latest and self._around.allowed() and changed(latest.cells, seen.cells) < STIRRED:
+            self._sight.saw(latest.text, self._last_at)
+        else:
+            self._sight.forget()
 
     async def _search(self, detector: Detector, seen: Glance) -> None:
         objects = await asyncio.to_thread(detector.find, seen.picture)
