@@ -156,7 +156,8 @@ def test_bad_work_is_dropped(delegate, repository, monkeypatch, script, check, r
     before = tree(repository)
     failed = delegate(script, verify_command=check)
     assert failed.exit_status == 1 and reason in failed.message
-    assert tree(repository) == before and not scratch() and not delegate.guard.waiting()
+    assert tree(repository) == before and not delegate.guard.waiting()
+    assert bool(scratch()) == ("unfinished work" in failed.message) == ("; " in script)
     assert "seq" not in str(check) or failed.result.text.endswith("100000\nwrong")
 
 
@@ -211,3 +212,14 @@ def test_from_the_command_line(sayso, repository, monkeypatch):
     assert (repository / "app.py").read_text() == "new\n"
     sayso("undo")
     assert (repository / "app.py").read_text() == "old\n"
+
+
+def test_new_files_that_git_ignores_are_named(delegate):
+    assert "1 file that git ignores: new.log." in delegate("touch x new.log").message
+
+
+def test_an_agent_that_fails_leaves_its_work_as_a_patch(delegate, repository):
+    failed = delegate("echo new > app.py; exit 1")
+    assert isinstance(failed, Failed) and (repository / "app.py").read_text() == "old\n"
+    git(repository, "apply", failed.message.rpartition(" is in ")[2])
+    assert (repository / "app.py").read_text() == "new\n"

@@ -27,6 +27,7 @@ class Change:
     written: list[str]
     removed: list[str]
     left_out: list[str]  # What the guard lets no tool write.
+    ignored: list[str]  # New files that git would ignore.
     diff: str
 
     @property
@@ -35,9 +36,12 @@ class Change:
 
     @property
     def remark(self) -> str:
-        more = ", ..." if self.left_out[5:] else ""
-        names = ", ".join(self.left_out[:5]) + more
-        return names and f"Left out {plural(len(self.left_out), 'file')} that tools may not write: {names}."
+        reasons = ((self.left_out, "tools may not write"), (self.ignored, "git ignores"))
+        return " ".join(
+            f"Left out {plural(len(paths), 'file')} that {why}: {', '.join(paths[:5])}{', ...' if paths[5:] else ''}."
+            for paths, why in reasons
+            if paths
+        )
 
 
 def set_aside(copy: IsolatedCopy, folder: str, context: Context) -> Change:
@@ -46,7 +50,8 @@ def set_aside(copy: IsolatedCopy, folder: str, context: Context) -> Change:
     changed = {path for path, status in now.items() if not copy.is_unchanged(path, status)}
     new = [path for path in changed - copy.originals.keys() if _LITTER.isdisjoint(path.split("/"))]
     changed &= copy.originals.keys()
-    changed |= {*new} - Git(copy.repository, context).would_ignore(new, copy.folder)
+    ignored = Git(copy.repository, context).would_ignore(new, copy.folder)
+    changed |= {*new} - ignored
     if len(changed) > MAX_CHANGES or sum(now[path].st_size for path in changed) > MAX_BYTES:
         raise SaysoError(f"The change is too large to review: over {MAX_CHANGES:,} files or {MAX_BYTES >> 20} MiB.")
     gone = copy.originals.keys() - now.keys()
@@ -65,7 +70,7 @@ def set_aside(copy: IsolatedCopy, folder: str, context: Context) -> Change:
     with open(os.path.join(folder, PATCH), "wb") as patch:
         patch.write(os.fsencode(git(*compare, "--no-textconv", "--binary", "a", "b", fine=(0, 1))))
     diff = git(*compare, "--no-textconv", "a", "b", fine=(0, 1))
-    return Change(written, removed, sorted(left_out), os.fsencode(diff).decode(errors="replace"))
+    return Change(written, removed, sorted(left_out), sorted(ignored), os.fsencode(diff).decode(errors="replace"))
 
 
 def steps(change: Change, copy: IsolatedCopy, folder: str) -> list[Step]:

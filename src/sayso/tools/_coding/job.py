@@ -5,14 +5,15 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from sayso.core.errors import Denied
+from sayso.core.errors import Denied, SaysoError
 from sayso.engines.coding_agents import Agent, find_agent
 from sayso.guard import Context, Plan, Result, sandbox
 from sayso.guard.outcomes import plural
 from sayso.guard.sandbox import StandIn
+from sayso.guard.stopping import Interrupted
 from sayso.tools import _scratch
 from sayso.tools._budget import Budget
 from sayso.tools._coding import full_disk
@@ -41,11 +42,24 @@ def carry_out(action: Mapping[str, Any], context: Context) -> Result | Plan:
         aside = _scratch.kept(context.settings.guard.trash_days)
         unless_kept.callback(shutil.rmtree, aside, ignore_errors=True)
         with isolated(order.repository, context) as copy, full_disk.rescuing(copy, context):
-            outcome = job.work(copy, aside)
+            try:
+                outcome = job.work(copy, aside)
+            except SaysoError as error:
+                if not isinstance(error, Interrupted) and _saves_work(copy, aside, context):
+                    unless_kept.pop_all()
+                    error.args = (f"{error}\nThe agent's unfinished work is in {os.path.join(aside, PATCH)}",)
+                raise
         if isinstance(outcome, Plan):
             context.policy.check(outcome, context.check)
             unless_kept.pop_all()
         return outcome
+
+
+def _saves_work(copy: IsolatedCopy, aside: str, context: Context) -> bool:
+    """It was paid for, even if the agent then failed or ran out of time or money."""
+    with suppress(SaysoError):
+        return bool(set_aside(copy, aside, context).paths)
+    return False
 
 
 def release(plan: Plan) -> None:
