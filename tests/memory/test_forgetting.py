@@ -117,3 +117,11 @@ def test_what_was_forgotten_does_not_crowd_out_what_is_said_later(memory, guard,
 def test_with_no_match_nothing_is_executed(sayso):
     [line] = sayso("memory", "forget", "zorblax", "--execute", "--json", status=1).lines
     assert not line["ok"] and not line["executed"]
+
+
+@pytest.mark.parametrize("what", [{"about": "zorblax"}, {"everything": True}])
+def test_a_meetings_files_are_named_since_they_stay(memory, guard, home, what):
+    (folder := home / "meetings" / "monday").mkdir(parents=True)
+    memory.keep_line("Here", "Zorblax is secret.", "monday")
+    waiting = guard.call("forget", what, Caller("cli"))
+    assert str(folder) in waiting.message and str(folder) in guard.settle(waiting, True, Caller("cli")).message

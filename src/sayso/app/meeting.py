@@ -16,7 +16,6 @@ from sayso.app.chat import open_chat
 from sayso.app.own_devices import follow_mute, require_microphone
 from sayso.audio import files
 from sayso.config import Settings
-from sayso.core import folders
 from sayso.core.clock import RATE, Samples
 from sayso.core.errors import SaysoError
 from sayso.core.tasks import beside
@@ -107,7 +106,7 @@ class Meeting:
             self._notify("Muted: the microphone is closed." if muted else "The microphone is open again.")
 
     def _new_folder(self) -> Path:
-        parent = self._settings.meeting.folder or folders.made_home() / "meetings"
+        parent = self._settings.meeting.parent_folder
         parent.mkdir(parents=True, exist_ok=True)
         return Path(mkdtemp(prefix=f"{datetime.now():%Y-%m-%d-%H%M}-", dir=parent))  # which only this user can enter
 

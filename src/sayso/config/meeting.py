@@ -1,8 +1,11 @@
 """Settings of `sayso meeting`."""
 
+from pathlib import Path
+
 from pydantic import Field
 
 from sayso.config.section import Section, UserPath
+from sayso.core import folders
 
 
 class MeetingSettings(Section):
@@ -10,3 +13,7 @@ class MeetingSettings(Section):
     far_side: str | None = Field(
         None, description="Part of the name of an input that carries what the speaker plays. Unset: Linux's monitor."
     )
+
+    @property
+    def parent_folder(self) -> Path:
+        return self.folder or folders.made_home() / "meetings"

@@ -109,6 +109,9 @@ class Archive:
     def speakers(self) -> list[str]:
         return [name for (name,) in self.rows("SELECT name FROM memory_speakers")]
 
+    def meetings(self) -> list[str]:
+        return [name for (name,) in self.rows("SELECT DISTINCT meeting FROM memory_turns WHERE meeting != ''")]
+
     def words(self, stems: Iterable[str]) -> dict[str, Word]:
         found = self.rows(f"SELECT stem, id, turns FROM memory_words WHERE stem {AMONG}", list(stems))
         return {text: Word(row, turns) for text, row, turns in found}

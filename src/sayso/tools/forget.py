@@ -1,10 +1,12 @@
 """Removes turns from memory, for good."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import Field
 
+from sayso.config import Settings
 from sayso.core.errors import BadUsage, Denied
 from sayso.guard import Context, Params, Plan, Result, Tier, Tool
 from sayso.guard.outcomes import plural
@@ -30,8 +32,9 @@ def plan(params: Forget, context: Context) -> Plan | Result:
         if about:
             raise BadUsage("Say what to forget, or forget everything, but not both.")
         count = memory.archive.count()
-        action = {"rows": [], "up_to": memory.archive.size()}
-        return Plan(f"Forget everything: {plural(count, 'turn')}.", facts={"turns": count}, action=action)
+        kept = _about_files(memory.archive.meetings(), context.settings)
+        action = {"rows": [], "up_to": memory.archive.size(), "kept": kept}
+        return Plan(f"Forget everything: {plural(count, 'turn')}.", facts={"turns": count}, remark=kept, action=action)
     if memory.private and not about:
         return Plan("Forget this private conversation.", facts={"turns": 0}, action={"rows": [], "up_to": 0})
 
@@ -44,12 +47,23 @@ def plan(params: Forget, context: Context) -> Plan | Result:
     lines = [stored.turn.line() for stored in found[:LISTED_TURNS]]
     if len(found) > LISTED_TURNS:
         lines.append(f"... and {len(found) - LISTED_TURNS:,} more")
+    kept = _about_files({stored.turn.meeting for stored in found}, context.settings)
     return Plan(
         f"Forget {plural(len(found), 'turn')}.",
         facts={"turns": len(found), "text": "; ".join(told[:READ_BACK]) or found[0].turn.text[:200]},
         detail="\n".join(lines),
-        action={"rows": [stored.row for stored in found], "up_to": 0},
+        remark=kept,
+        action={"rows": [stored.row for stored in found], "up_to": 0, "kept": kept},
     )
+
+
+def _about_files(meetings: Iterable[str], settings: Settings) -> str:
+    """A meeting's files are the user's own notes, so they stay. The user should know that they hold the same words."""
+    parent = settings.meeting.parent_folder
+    if not (kept := sorted(name for name in meetings if name and os.path.isdir(parent / name))):
+        return ""
+    where = parent if kept[1:] else parent / kept[0]
+    return f"The files of {plural(len(kept), 'meeting')} stay in {where} until you delete them."
 
 
 def perform(action: Mapping[str, Any], context: Context) -> Result:
@@ -57,7 +71,7 @@ def perform(action: Mapping[str, Any], context: Context) -> Result:
     from sayso.memory.long_term import open_memory
 
     count = erase(open_memory(context.settings).archive, action["rows"], action["up_to"])
-    return Result(f"Forgot {plural(count, 'turn')}.", {"turns": count})
+    return Result(f"Forgot {plural(count, 'turn')}. {action.get('kept', '')}".strip(), {"turns": count})
 
 
 tool = Tool(
