@@ -7,6 +7,7 @@ import pytest
 
 from sayso.core.errors import SaysoError
 from sayso.guard import Failed, disk, journal
+from sayso.guard.trash import TrashFolders
 from tests.support.guarded import NOBODY, YES, files_in, fill, tree
 
 
@@ -105,3 +106,16 @@ def test_old_runs_leave_the_audit_unless_they_can_be_undone(root, guard, call, m
     recent = call("system_info").run
     assert [run["id"] for run in guard.audit.runs(10)] == [recent, undoable]
     assert {event["run"] for event in guard.audit.events()} == {recent, undoable}
+
+
+def test_a_move_to_another_drive_keeps_a_files_tags(root, call, monkeypatch):
+    fill(root, ["a.pdf"])
+    try:
+        os.setxattr(root / "a.pdf", "user.xdg.tags", b"taxes")
+    except (AttributeError, OSError):
+        pytest.skip("No extended attributes here")
+    inode, volume_of = (root / "a.pdf").stat().st_ino, TrashFolders.volume_of
+    asked_by_a_move = iter([-1])
+    monkeypatch.setattr(TrashFolders, "volume_of", lambda *given: next(asked_by_a_move, None) or volume_of(*given))
+    call("run_shell", command="mv a.pdf b.pdf", working_dir=root)
+    assert (root / "b.pdf").stat().st_ino != inode and os.getxattr(root / "b.pdf", "user.xdg.tags") == b"taxes"

@@ -149,8 +149,9 @@ class _Execution:
         else:
             _expect(step.source, step.stamp)
             if not isinstance(step, Convert):
-                displaces = isinstance(step, Move) or step.replaces is not None
-                copying.copy(step.source, draft, self._context.check, durable=displaces)
+                moves = isinstance(step, Move)
+                displaces = moves or step.replaces is not None
+                copying.copy(step.source, draft, self._context.check, durable=displaces, with_tags=moves)
             elif self._tool.convert:
                 self._tool.convert(step, draft, self._context)
             _expect(step.source, step.stamp)
