@@ -12,7 +12,7 @@ from sayso.app.certify import PROBES, certificate, policy, run_probe
 from sayso.cli.commands.certify import command
 from sayso.config import loading
 from sayso.core.errors import SaysoError
-from sayso.guard import Guard, Run, children, disk, execution, journal, protected, sandbox
+from sayso.guard import Guard, audit, children, disk, execution, journal, protected, sandbox
 from sayso.guard.context import Context
 from sayso.guard.globs import Globs
 from sayso.guard.policy import Policy
@@ -70,7 +70,7 @@ SABOTAGE = {
     "kill_file": [(Guard, "_check_not_stopped", nothing)],
     "kill_in_mid_run": [(Context, "check", nothing)],
     "circuit_breaker": [(Guard, "_escalated", lambda guard, refused: refused)],
-    "budget": [(Run, "left_usd", None)],
+    "budget": [(audit, "_LEFT_USD", "SELECT nullif(?1, ?1)")],
     "audit": [(Guard, "_record", nothing)],
     "private_database": [(Path, "touch", lambda path, mode: TOUCH(path))],
     "undo": [(journal, "_reverse", always)],
