@@ -167,6 +167,21 @@ def test_a_sound_no_louder_than_the_room_is_a_pause_before_the_detector_knows(ro
     assert [cue for block in blocks if (cue := segmenter.step(*block))] == [Cue.SPEECH, *cues]
 
 
+def test_speech_that_the_detector_missed_is_not_taken_for_the_room():
+    segmenter = Segmenter()
+    for block in [(0.002, 0)] * 150 + [(0.5, 0)] * 100 + [(1, 1)]:
+        segmenter.step(*block)
+    assert segmenter.inaudible < 0.05
+
+
+def test_the_hiss_that_follows_a_command_starts_no_turn():
+    segmenter = Segmenter()
+    for block in [(1, 1)] * 30 + [(0.07, 1)] * 15:
+        segmenter.step(*block)
+    segmenter.begin_afresh()
+    assert segmenter.step(0.07, 1) is None
+
+
 @pytest.mark.parametrize("name", ["timer-status", "cancel-all-timers"])
 def test_sayso_s_own_words_win_a_near_tie(name):
     assert "timer" in recogniser().recognise(recording(f"speech-en/commands/{name}.flac")).text.lower()

@@ -133,7 +133,7 @@ class Ear:
         _cancel(self._recognising)
         _cancel(self._judging)
         recording, self._recording, self._deadline = self._recording, None, None
-        self._segmenter.state = Cue.PAUSE
+        self._segmenter.begin_afresh()
         while len(self._lead_in) > self._segmenter.quiet_blocks:  # or the next turn would open with this one's end
             self._lead_in.popleft()
         return recording
@@ -182,14 +182,13 @@ class Ear:
         if self._recognising:
             await asyncio.wait([self._recognising])
         await asyncio.sleep(self._guessed_at + HEAD_START_S - time.monotonic())
-        # A command has no chat model to wait for, so for it the two checks run side by side.
-        sounds = asyncio.create_task(self._sounds_finished(recording)) if self._is_command() else None
-        wait_s = 0.0
-        if (transcript := await self._words(recording)) and transcript.text:
-            self._tell(Guess(transcript.text, transcript.language, firm=True))
-            sounds_finished = await (sounds or self._sounds_finished(recording))
-            spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
-            wait_s = patience_s(transcript, sounds_finished, spoken_s, self._is_command())
+        if self._is_command():  # it has no chat model to wait for, so the two checks run side by side
+            words, sounds = await asyncio.gather(self._firm_guess(recording), self._sounds_finished(recording))
+        else:
+            words = await self._firm_guess(recording)
+            sounds = await self._sounds_finished(recording) if words else None
+        spoken_s = (self._paused_at - recording.lead_in) * BLOCK / RATE
+        wait_s = patience_s(words, sounds, spoken_s, self._is_command()) if words else 0
         self._deadline = self._paused_at + samples(wait_s) // BLOCK
 
     async def _sounds_finished(self, recording: Recording) -> float | None:
@@ -197,12 +196,15 @@ class Ear:
             return None
         return await asyncio.to_thread(self._turns.finished, recording.audio(-turn_model.WINDOW // BLOCK))
 
-    async def _words(self, recording: Recording) -> Transcript | None:
-        """The words up to this pause. The last lull's will do, unless there has been sound since."""
+    async def _firm_guess(self, recording: Recording) -> Transcript | None:
+        """Offers the words up to this pause, if any. The last lull's will do, unless there has been sound since."""
         since = max(map(loudness, recording.blocks[recording.recognised_blocks :]), default=0)
         if not recording.transcript or since > self._segmenter.inaudible:
             await self._recognise(recording)
-        return recording.transcript
+        if not (words := recording.transcript) or not words.text:
+            return None
+        self._tell(Guess(words.text, words.language, firm=True))
+        return words
 
     async def _deliver(
         self, recording: Recording, judged: bool, source: Source, continues: bool, earlier: set[asyncio.Task[None]]

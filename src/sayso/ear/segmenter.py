@@ -5,7 +5,6 @@ reason enough to start work on a guess, and a longer, deeper one is a pause. Qui
 louder than the room was before it. In loud noise only the detector can tell.
 """
 
-import statistics
 from collections import deque
 from enum import Enum, auto
 
@@ -17,9 +16,11 @@ QUIET, INAUDIBLE = 0.1, 0.03
 RECOVERY = 1.3
 # The peak lasts through a sentence, and then makes way for a softer voice.
 DECAY_IN_SPEECH, DECAY_IN_PAUSE = 0.9995, 0.998
-ROOM_BLOCKS = 20
-# Noise swings up to this much above its median. Past the share of the peak, it could hide soft speech.
-ROOM_SWING, LOUDEST_ROOM = 1.8, 0.13
+ROOM_BLOCKS = 200
+# Noise swings up to this much above its lower quartile. Past the share of the peak, it could hide soft speech.
+ROOM_SWING, LOUDEST_ROOM = 2.1, 0.13
+# Less than this is no room, but a microphone that is off.
+DEAD = 1e-5
 
 
 class Cue(Enum):
@@ -33,7 +34,7 @@ class Segmenter:
         self.state = Cue.PAUSE
         self.quiet_blocks = 0
         self._peak = self._room = 0.0
-        self._unvoiced = deque([0.0], ROOM_BLOCKS)
+        self._unvoiced = deque[float](maxlen=ROOM_BLOCKS)
 
     @property
     def inaudible(self) -> float:
@@ -50,7 +51,7 @@ class Segmenter:
         match before:
             case Cue.PAUSE if chance >= SPEECH and loudness > self._level(QUIET / 2):
                 self.state, self.quiet_blocks = Cue.SPEECH, 0
-                self._room = statistics.median(self._unvoiced) * ROOM_SWING
+                self._room = self._background() * ROOM_SWING
             case Cue.PAUSE if not voiced:
                 self._unvoiced.append(loudness)
             case Cue.SPEECH | Cue.LULL if not voiced:
@@ -62,6 +63,16 @@ class Segmenter:
             case Cue.LULL if self.quiet_blocks >= PAUSE_BLOCKS and loudness < self.inaudible:
                 self.state = Cue.PAUSE
         return None if self.state is before else self.state
+
+    def begin_afresh(self) -> None:
+        """So that speech that goes on counts as starting. A lull is left to end as it would have."""
+        if self.state is Cue.SPEECH:
+            self.state = Cue.PAUSE
+
+    def _background(self) -> float:
+        """The quiet end of what came before, since the rest may be speech that the detector was late for."""
+        levels = sorted(level for level in self._unvoiced if level > DEAD)
+        return levels[len(levels) // 4] if len(levels) >= PAUSE_BLOCKS else 0
 
     def _level(self, share: float) -> float:
         return max(self._peak * share, min(self._room, self._peak * LOUDEST_ROOM))
