@@ -39,6 +39,7 @@ def route():
         "set an alarm for 7 am on Monday": {"action": "set", "kind": "alarm", "at": "07:00", "days_ahead": 7},
         "alarm at 8 on Mondays and Fridays": {"action": "set", "kind": "alarm", "at": "08:00", "repeat": [1, 5]},
         "cancel the alarm for 7": {"action": "cancel", "kind": "alarm", "at": "07:00", "either_half": True},
+        "Egg timer for seven minutes": {"action": "set", "kind": "timer", "seconds": 420, "label": "egg"},
         "A timer for 3 days": {"action": "set", "kind": "timer", "seconds": 3 * 86400},
         "set a timer for a week, 2 days and 3 hours": {"action": "set", "kind": "timer", "seconds": 9 * 86400 + 10800},
         "Поставь таймер на трое суток": {"action": "set", "kind": "timer", "seconds": 3 * 86400},
@@ -76,6 +77,7 @@ def test_timers_are_instant(route, text, params):
         "下周三是几号": Instant("get_time", {"days_ahead": 9}, "zh"),
         "Который час в Москве?": Instant("get_time", {"place": "москве"}, "ru"),
         "Do I need an umbrella this weekend?": UseTool("weather", {"days_ahead": 5, "days": 2}, "en"),
+        "北京明天冷不冷": UseTool("weather", {"place": "北京", "days_ahead": 1}, "zh"),
         "三亚明天天气怎么样": UseTool("weather", {"place": "三亚", "days_ahead": 1}, "zh"),
         "Weather for Bergen, in Celsius.": UseTool("weather", {"place": "bergen", "units": "metric"}, "en"),
         "What's the weather for running?": UseTool("weather", {}, "en"),
@@ -131,6 +133,7 @@ def test_downloads_are_tidied_only_when_nothing_else_is_named(route):
         "Time for status.", "time for lunch", "Status time", "время в пути", "午饭时间", "is it hot in the car",
         "Golf weather?", "weather for chemotherapy", "What's the weather at the hospital?", "Weather for Christmas",
         "What time is it in your world?", "Какая погода для рыбалки?",
+        "明天冷不冷", "今天热不热", "明天下不下雨", "明天晴不晴", "明天会不会下雪", "明天刮不刮风",
     ],
 )  # fmt: skip
 def test_everyday_words_are_not_taken_for_a_place(route, text):

@@ -17,6 +17,7 @@ _REASONS = {
     "reason_stopped": "stopped by the KILL file",
     "reason_budget": "could cost|budget has nothing left",
     "reason_missing": "does not exist|No such file",
+    "reason_locked": "has locked the database",
     "reason_disk_full": "No space left|disk that holds .* is full",
 }
 
