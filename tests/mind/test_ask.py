@@ -59,3 +59,8 @@ def test_it_asks_at_a_terminal(root):  # noqa: F811
     os.close(keyboard)
     os.close(terminal)
     assert list(files_in(root)) == ["Documents/a.pdf"]
+
+
+def test_a_timer_set_outside_a_conversation_says_when_it_rings(sayso):
+    assert "only while `sayso talk` runs" in sayso("ask", "set a timer for ten minutes").stderr
+    assert "only while `sayso talk` runs" in sayso("run", "timer", "--params", '{"seconds": 60}').stdout

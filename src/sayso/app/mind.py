@@ -3,7 +3,7 @@
 import asyncio
 import functools
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -28,6 +28,7 @@ from sayso.mind.turn import Turn
 from sayso.mind.work import Work
 from sayso.store import database
 from sayso.store.timers import Timers
+from sayso.tools.timer.wording import RINGS_IN_TALK
 
 T = TypeVar("T")
 Notify = Callable[[str], None]
@@ -59,7 +60,8 @@ async def open_shared(settings: Settings, notify: Notify) -> AsyncIterator[Share
 
     async with AsyncExitStack() as stack:
         memory = open_memory(settings)
-        shared = Shared(open_guard(settings, lambda: memory.private), memory, _once(chat), _once(worker))
+        guard = stack.enter_context(closing(open_guard(settings, lambda: memory.private)))
+        shared = Shared(guard, memory, _once(chat), _once(worker))
         yield shared
 
 
@@ -74,7 +76,7 @@ async def open_mind(settings: Settings, notify: Notify, shared: Shared | None = 
         mind = await stack.enter_async_context(aclosing(_assistant(settings, notify, shared, routing, work, approvals)))
         await mind.warm_up()
         stack.enter_context(shared.memory.indexing())
-        timers = Timers(database.connect())
+        timers = Timers(database.connect(patience_s=1))  # a locked database must not make a ring late
         async with beside(ring(timers, language(settings.language), mind.announcements.put_nowait)):
             yield mind
 
@@ -95,6 +97,8 @@ async def ask(
             turn.confirmed.set()
             answer = "".join([piece async for piece in mind.answer(turn)]).strip()
             mind.replied(turn, answer, whole=True)
+            if "timer" in turn.tools:
+                notify(RINGS_IN_TALK)
             return in_users_script(answer, settings.language), turn
 
 

@@ -13,7 +13,7 @@ from sayso.guard import Context, Params, Result, Tool
 from sayso.store import database
 from sayso.store.timers import Timer, Timers, next_time, time_on
 from sayso.tools._problem import Problem, telling_problems
-from sayso.tools.timer.wording import facts_of, word
+from sayso.tools.timer.wording import RINGS_IN_TALK, facts_of, word
 
 MOST_TIMERS = 100
 YEAR_S = 366 * 86400
@@ -41,12 +41,15 @@ class TimerParams(Params):
 
 
 @telling_problems
-def timer(params: TimerParams, _: Context) -> Result:
+def timer(params: TimerParams, context: Context) -> Result:
     with closing(database.connect()) as connection, database.transaction(connection):
         now = time.time()
         outcome, affected = _carry_out(params, Timers(connection), now)
     facts = {"outcome": outcome, "kind": params.kind, "timers": [facts_of(each, now) for each in affected]}
-    return Result(word(facts, language("en"), []), facts, ok=outcome != "ambiguous")
+    message = word(facts, language("en"), [])
+    if outcome == "set" and context.caller.face != "voice":
+        message += f" {RINGS_IN_TALK}"
+    return Result(message, facts, ok=outcome != "ambiguous")
 
 
 def _carry_out(params: TimerParams, timers: Timers, now: float) -> tuple[str, list[Timer]]:

@@ -11,6 +11,7 @@ from sayso.store.timers import Timer
 
 MOST_TOLD = 5
 LATE_S = 90
+RINGS_IN_TALK = "Timers and alarms ring only while `sayso talk` runs."
 _REPEATS = {(1, 2, 3, 4, 5, 6, 7): "every_day", (1, 2, 3, 4, 5): "every_workday", (6, 7): "every_weekend"}
 
 
