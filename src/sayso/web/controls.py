@@ -57,8 +57,8 @@ class Controls:
             case {"do": "stop", "job": int(job)}:
                 self.jobs.stop(job)
             case {"do": "undo", "run": str(run)}:
-                with self.jobs.running(stoppable=False):
-                    await self._report(await self._on_thread(desk.undo, run))
+                with self.jobs.running(stoppable=False) as caller:
+                    await self._report(await self._on_thread(desk.undo, run, caller))
             case _:
                 raise BadUsage("Sayso does not know that request.")
         return None

@@ -73,8 +73,8 @@ class Desk:
             run["latest"] = latest[0]["detail"][:SHOWN_LATEST] if latest else ""
         return runs
 
-    def undo(self, run: str) -> str:
-        undone = self._guard.undo(run)
+    def undo(self, run: str, caller: Caller) -> str:
+        undone = self._guard.undo(run, caller.progress)
         return "\n".join([word_undone(undone, self._spoken) or undone.message, *undone.left[:SHOWN_STEPS]])
 
     def memories(self, query: str) -> Records:
@@ -103,7 +103,6 @@ class Desk:
         card = {
             "id": waiting.id,
             "tool": waiting.tool,
-            "face": self._guard.audit.run(waiting.run)["face"],
             "summary": _from_home(waiting.message),
             "counts": [self._spoken.say(f"step_{step}", n=counts[step]) for step in STEPS if step in counts],
             "steps": [{"text": _from_home(describe(step)), "removes": removes(step)} for step in steps[:SHOWN_STEPS]],
