@@ -27,7 +27,7 @@ from tests.support.small_disk import SmallDisk
 from tests.support.spoken import recogniser, silence, speech
 from tests.talk.test_talk import ANSWER, PATIENCE_S, Running, model, talking  # noqa: F401
 
-MINE, THEIRS = "We should move the launch to Friday.", "I will send you the new budget tomorrow morning."
+MINE, THEIRS = "We should move the meeting to Friday.", "I will send you the new budget tomorrow morning."
 
 
 @contextlib.contextmanager
