@@ -257,3 +257,16 @@ async def test_a_reply_that_fails_as_it_is_cut_leaves_the_next_alone(room):
     room.talk.type("two")
     await room.play(99)
     assert room.mind.history == [("one", ""), ("two", ANSWER)]
+
+
+async def test_failing_recognition_is_spoken_of_once_until_it_works_again(room):
+    async def fail():
+        room.talk.hear(Unrecognised("The server is down."))
+        return await room.play(200)
+
+    assert await fail()
+    assert not await fail()
+    await room.say("Hello")
+    await room.play(200)
+    assert await fail()
+    assert len(room.told(told.Notice)) == 3

@@ -44,6 +44,7 @@ class Conversation:
         self._keeping_quiet = False
         self._unspoken: deque[str] = deque(maxlen=MOST_UNSPOKEN)
         self._announcing = False
+        self._recognition_failing = False
 
     @property
     def settled(self) -> bool:
@@ -72,6 +73,8 @@ class Conversation:
         return Readiness.WAITING if guess.turn.confirmed.awaited else Readiness.THINKING
 
     def hear(self, heard: Heard) -> None:
+        if isinstance(heard, Utterance):
+            self._recognition_failing = False
         match heard:
             case SpeechStarted(at):
                 self._mind.expect_turn()
@@ -89,7 +92,9 @@ class Conversation:
             case Unrecognised(reason):
                 self._events.notify(reason)
                 self._step(floor.NoTurn())
-                self.mention("not_recognised")
+                if not self._recognition_failing:  # or the echo of these words would fail too, and so on without end
+                    self.mention("not_recognised")
+                self._recognition_failing = True
 
     def type(self, text: str) -> None:
         self._utterance = None
