@@ -11,7 +11,7 @@ from sayso.engines.chat.protocol import ChatFailed
 from sayso.mind.approvals import Approvals, Asking
 from sayso.mind.dialogue import Dialogue
 from sayso.mind.follow_on import follow_on
-from sayso.mind.router import CONTROLS, Chat, Instant, Router, Unsure
+from sayso.mind.router import CONTROLS, LOOKUPS, Chat, Decision, Instant, Router, Unsure, UseTool
 from sayso.mind.router.compound import Asked, requests_in
 from sayso.mind.runner import Runner, costly
 from sayso.mind.sight import Sight
@@ -95,7 +95,7 @@ class Assistant:
 
         requests, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
         decision = requests[0].decision
-        spoken, turn.is_command = language(decision.language), isinstance(requests[-1].decision, Instant)
+        spoken, turn.is_command = language(decision.language), _is_whole(requests[-1].decision)
         match decision:
             case Instant("status") if not self.working:  # "how's it going?" is small talk too
                 return self._chat(turn, spoken, memories)
@@ -156,6 +156,12 @@ class Assistant:
             case _:
                 await self._dialogue.keep_private(control == "private_on")
                 yield spoken.say(control)
+
+
+def _is_whole(decision: Decision) -> bool:
+    """A look-up counts too, since one that was taken too soon is simply made afresh."""
+    is_look_up = isinstance(decision, UseTool) and decision.tool in LOOKUPS and decision.params is not None
+    return is_look_up or isinstance(decision, Instant)
 
 
 async def _ask_again(asking: Asking, turn: Turn) -> Pieces:

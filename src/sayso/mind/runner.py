@@ -21,7 +21,7 @@ from sayso.mind.work import Work
 
 # How long a reply waits for its errand before it settles for an acknowledgement.
 QUICK_S = 0.1
-LOCAL_S = 0.4  # Work on this computer is mostly done by then, and "one moment" would only hold its result back.
+LOCAL_S = 0.2  # Work on this computer is mostly done by then, and the first sound is still no later than a chat's.
 INSTANT_S = 1.0
 ONLINE = ("get_time", "weather", "web_search")
 
