@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sayso.audio.playback import Speaker
-from sayso.conversation import conversation as module
+from sayso.conversation import overlap
 from sayso.conversation.conversation import Conversation
 from sayso.core import events as told
 from sayso.core.clock import SPEAKER_RATE
@@ -77,7 +77,7 @@ class Room:
 
 @pytest.fixture
 async def room(monkeypatch):
-    monkeypatch.setattr(module, "TOO_SOON_S", 0)
+    monkeypatch.setattr(overlap, "TOO_SOON_S", 0)
     events = told.Events()
     with events.watch() as queue:
         room = Room(events, queue)
@@ -121,13 +121,13 @@ async def test_history_holds_only_the_words_that_were_heard(room):
     assert room.mind.history == [("Hello", "Alpha bravo")]
 
 
-@pytest.mark.parametrize("overlap", ["Mm-hmm.", "Yeah.", "bravo", None], ids=["mm-hm", "yeah", "echo", "cough"])
-async def test_the_reply_goes_on_from_where_it_was(room, overlap):
+@pytest.mark.parametrize("said", ["Mm-hmm.", "Yeah.", "bravo", None], ids=["mm-hm", "yeah", "echo", "cough"])
+async def test_the_reply_goes_on_from_where_it_was(room, said):
     await room.say("Hello")
     before = await room.play(12)
     room.talk.hear(SpeechStarted(time.monotonic()))
     assert await room.play(10) == 0
-    await room.say(overlap) if overlap else room.talk.hear(NothingHeard())
+    await room.say(said) if said else room.talk.hear(NothingHeard())
     assert before + await room.play(99) == len(ANSWER)
     assert room.mind.history == [("Hello", ANSWER)]
 

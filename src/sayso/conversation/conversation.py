@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from functools import partial
 
 from sayso.audio.playback import Speaker
-from sayso.conversation import floor
+from sayso.conversation import floor, overlap
 from sayso.conversation.reply import Reply
 from sayso.core import events as told
 from sayso.core.language import in_users_script, language
@@ -16,13 +16,7 @@ from sayso.engines.voices.protocol import Voice
 from sayso.mind.turn import Announcement, Mind, Turn
 from sayso.mouth.speech import Speech
 
-# Speech this soon after the first sound was not a reaction to it.
-TOO_SOON_S = 0.7
-# A shorter guess may be a misheard "mm-hm", which must not cut the reply.
-SURELY_WORDS = 10
 COSTLY_GUESSES = 2
-# The longest stretch of its own voice that can reach the ear before the reply pauses.
-ECHO_LETTERS = 60
 MOST_UNSPOKEN = 5
 
 
@@ -79,7 +73,7 @@ class Conversation:
             case SpeechStarted(at):
                 self._mind.expect_turn()
                 self._speaker.rouse()
-                self._step(floor.Sound(self._too_soon(at)))
+                self._step(floor.Sound(self._reply is not None and overlap.is_too_soon(self._reply, at)))
             case Guess(text, code, firm) if self._worth_preparing(text, code, firm):
                 self._language = code
                 self._step(floor.Words(text))
@@ -172,25 +166,14 @@ class Conversation:
     def _is_turn(self, text: str, code: str, deliberate: bool = False) -> bool:
         if deliberate or not self._reply or self._mind.takes_as_answer(text):
             return True
-        if language(code).means("stop", text):
-            return True
-        just_played = _letters(self._reply.text[: len(self._reply.heard) + 15], code)[-ECHO_LETTERS:]
-        is_echo = _letters(text, code) in just_played
-        return not (is_echo or language(code).means("backchannel", text))
+        return overlap.interrupts(self._reply, text, language(code))
 
     def _worth_preparing(self, text: str, code: str, firm: bool) -> bool:
         if self._mind.costly_guesses and (not firm or self._guesses >= COSTLY_GUESSES):
             return False
-        if self._reply and (len(_letters(text, code).encode()) < SURELY_WORDS or language(code).means("stop", text)):
+        if self._reply and overlap.is_too_little(text, language(code)):
             return False
         return self._is_turn(text, code)
-
-    def _too_soon(self, at: float) -> bool:
-        reply = self._reply
-        if not reply or reply.turn.spoken_at is None or reply.turn.acted:
-            return False
-        first_sound = reply.speech.playback.started if reply.speech else reply.turn.spoken_at
-        return first_sound is None or at - first_sound < TOO_SOON_S
 
     def _step(self, heard: floor.Input) -> None:
         before = self.state
@@ -291,7 +274,3 @@ class Conversation:
 
 async def _whole(text: str) -> AsyncIterator[str]:
     yield text
-
-
-def _letters(text: str, code: str) -> str:
-    return "".join(language(code).words(text))
