@@ -90,7 +90,8 @@ def test_restarts_of_the_sound_server_leave_no_thread_or_file_behind(sound, mode
             sound.kill()
             sayso.expect("word of it", 10, lambda mark=mark: "Lost the microphone" in str(sayso.since(mark, "notice")))
             sound.start()
-            sayso.expect("both devices", 20, lambda: sound.listeners() and sound.pactl("list", "short", "sink-inputs"))
+            sayso.expect("its return", 20, lambda mark=mark: "microphone is back" in str(sayso.since(mark, "notice")))
+            sayso.expect("the speaker", 20, lambda: sound.pactl("list", "short", "sink-inputs"))
             sizes.append(sayso.size())
     # A leak would add one at each restart. A pool may add one once.
     assert sizes[-1].files - sizes[0].files < 3

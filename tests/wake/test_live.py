@@ -82,8 +82,8 @@ def test_the_tools(sound, tmp_path):
     assert isinstance(refused, Refused) and "listen.allow_agents" in refused.message
     assert isinstance(guard.call("speak", {"text": "Hello."}, Caller("voice")), Failed)
     with sound.tape() as heard:
-        assert guard.call("speak", {"text": "--help is here"}, Caller("mcp")).exit_status == 0
+        assert guard.call("speak", {"text": "--help is waiting in the kitchen"}, Caller("mcp")).exit_status == 0
         time.sleep(0.1)
-        assert "is here" in recogniser().recognise(heard()[-5 * RATE :]).text
+        assert "kitchen" in recogniser().recognise(heard()[-5 * RATE :]).text
     mute.store(True)
     assert guard.call("listen", {}, Caller("cli")).message == "Not listening, because of mute."
