@@ -66,6 +66,7 @@ ROOM_SCENES = {
 }
 SAYSO_ONLY = ("slow-tool", "idle", "embedded")
 HEADLINE = ["reply", "command", "barge-in", "slow-tool"]
+EACH_TURN = ("ms", "heard")
 SLOW_TOOL_S, REPAINT_S = 1.5, 2
 
 
@@ -128,7 +129,7 @@ def in_room(scene: str, turns: int, agent: list[object], log: object = os.devnul
         raise SystemExit(f"room.py failed in the scene {scene}.")
     *each, summary = map(json.loads, printed.splitlines())
     del summary["scene"]
-    return summary | {"ms": [turn["ms"] for turn in each if "ms" in turn]}
+    return summary | {"ms": [turn.get("ms") for turn in each], "heard": [turn.get("heard") for turn in each]}
 
 
 @contextmanager
@@ -184,7 +185,9 @@ def time_pipecat(scene: str, turns: int) -> Figures:
 def record(file: Path, agent: str, scene: str, figures: Figures) -> None:
     print(f"{scene}, {agent}: {json.dumps(figures)}", flush=True)
     kept = json.loads(file.read_bytes()) if file.exists() else {}
-    kept.setdefault(agent, {})[scene] = {key: figures[key] for key in figures if key != "ms"} | {"date": date.today()}
+    kept.setdefault(agent, {})[scene] = {key: figures[key] for key in figures if key not in EACH_TURN} | {
+        "date": date.today()
+    }
     file.write_text(json.dumps(kept, indent=1, default=str) + "\n", encoding="utf-8")
     if chart := _chart.draw(kept.get("sayso", {}), kept.get("pipecat", {})):
         file.with_suffix(".svg").write_text(chart, encoding="utf-8")
@@ -208,7 +211,7 @@ def main() -> None:
         record(options.figures, "sayso-plain" if options.plain else "sayso", scene, ours)
         if not (options.alone or scene in SAYSO_ONLY):
             record(options.figures, "pipecat", scene, theirs := time_pipecat(scene, options.turns))
-            if scene != "echo" and ours["ms"] and theirs["ms"]:
+            if scene != "echo" and "median_ms" in ours and "median_ms" in theirs:
                 print(f"{scene}: {theirs['median_ms'] / ours['median_ms']:.1f}x")
 
 

@@ -95,9 +95,10 @@ async def test_a_breath_gives_no_transcript():
     assert turns_in(await listen(breath * (0.5 / np.abs(breath).max()))) == []
 
 
-async def test_no_word_is_lost_when_the_detector_is_late(monkeypatch):
+@pytest.mark.parametrize("deaf", [range(220), range(143, 220)], ids=["late", "wavering"])
+async def test_no_word_is_lost_when_the_detector_misses_the_start(monkeypatch, deaf):
     chance, calls = VoiceDetector.chance, itertools.count()
-    monkeypatch.setattr(VoiceDetector, "chance", lambda *sound: chance(*sound) * (next(calls) > 220))
+    monkeypatch.setattr(VoiceDetector, "chance", lambda *sound: chance(*sound) * (next(calls) not in deaf))
     (turn,) = turns_in(await listen(silence(1), speech("Monkeys and elephants live in the forest.")))
     assert words(turn)[:3] == ["monkeys", "and", "elephants"]
 
@@ -185,3 +186,13 @@ def test_the_hiss_that_follows_a_command_starts_no_turn():
 @pytest.mark.parametrize("name", ["timer-status", "cancel-all-timers"])
 def test_sayso_s_own_words_win_a_near_tie(name):
     assert "timer" in recogniser().recognise(recording(f"speech-en/commands/{name}.flac")).text.lower()
+
+
+def test_the_detector_hears_as_well_after_a_long_quiet():
+    def voiced_blocks(clip, quiet_s):
+        detector = VoiceDetector()
+        sound = files.in_blocks([silence(quiet_s), clip], BLOCK)
+        return sum(detector.chance(block) >= 0.5 for block in sound)
+
+    for clip, _ in recordings("speech-en/librispeech")[:20]:
+        assert voiced_blocks(clip, 6.4) >= voiced_blocks(clip, 0) - 25

@@ -105,7 +105,8 @@ class Ear:
     def end_turn(self) -> None:
         """Ends the turn with the words so far."""
         judged = self._deadline is not None
-        if not (recording := self._let_go()):
+        # A sound with no words may yet prove to be the start of a turn, so it stays in the lead-in.
+        if not (recording := self._let_go(keep_sound=judged and not self._has_words())):
             if not self._ending:
                 self._tell(NothingHeard())
             return
@@ -129,14 +130,17 @@ class Ear:
         self._detector.reset()
         self._segmenter = Segmenter()
 
-    def _let_go(self) -> Recording | None:
+    def _let_go(self, keep_sound: bool = False) -> Recording | None:
         _cancel(self._recognising)
         _cancel(self._judging)
         recording, self._recording, self._deadline = self._recording, None, None
         self._segmenter.begin_afresh()
-        while len(self._lead_in) > self._segmenter.quiet_blocks:  # or the next turn would open with this one's end
-            self._lead_in.popleft()
+        while not keep_sound and len(self._lead_in) > self._segmenter.quiet_blocks:
+            self._lead_in.popleft()  # or the next turn would open with this one's end
         return recording
+
+    def _has_words(self) -> bool:
+        return bool(self._recording and self._recording.transcript and self._recording.transcript.text)
 
     def _pause(self, recording: Recording) -> None:
         _cancel(self._judging)

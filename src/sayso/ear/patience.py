@@ -10,10 +10,10 @@ from sayso.ear.heard import Readiness
 from sayso.engines.recogniser import Transcript
 
 LONGEST_WAIT_S = 1.8
-SOUND_ALONE_S, WORDS_ALONE_S, BOTH_S = 0.2, 0.7, 0.6
+SOUND_ALONE_S, WORDS_ALONE_S, BOTH_S = 0.2, 0.8, 0.6
 WITHOUT_TURN_MODEL = 0.25
 # "Why," or "My father" sounds finished, but more often opens a sentence.
-OPENER_LETTERS, OPENER_S = 10, 0.35
+OPENER_LETTERS, OPENER_S = 10, 0.45
 ANSWERS = ("yes", "no", "confirm", "stop", "backchannel")
 # Fewer letters than this say nothing about pace.
 FEWEST_LETTERS = 6
