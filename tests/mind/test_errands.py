@@ -8,6 +8,7 @@ import pytest
 
 from sayso.core import events as told
 from sayso.core.language import language
+from sayso.ear.heard import Readiness
 from sayso.guard import Result, Tier, Tool
 from sayso.mind import runner, threads, work
 from sayso.mind.turn import Turn
@@ -51,6 +52,16 @@ async def test_a_guess_changes_nothing(text):
         await user.settle()
         assert user.shared.guard.audit.runs(1) == user.stored == user.replies == user.told(told.Notice) == []
         assert not user.shared.memory.private
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"), [("Set a timer.", False), ("Set a timer for ten minutes.", True), ("What's the weather?", True)]
+)
+async def test_only_a_whole_command_ends_the_turn_sooner(text, whole):
+    async with conversing("Fine.") as user:
+        user.guess(text)
+        await until(lambda: user.conversation.readiness() is not Readiness.THINKING)
+        assert (user.conversation.readiness() is Readiness.COMMAND) is whole
 
 
 async def test_a_model_that_calls_a_tool_on_a_guess_waits_for_the_turn():

@@ -159,9 +159,12 @@ class Assistant:
 
 
 def _is_whole(decision: Decision) -> bool:
-    """A look-up counts too, since one that was taken too soon is simply made afresh."""
-    is_look_up = isinstance(decision, UseTool) and decision.tool in LOOKUPS and decision.params is not None
-    return is_look_up or isinstance(decision, Instant)
+    match decision:
+        case Instant("timer", {"action": "set", **details}):
+            return bool(details.keys() - {"kind", "label"})  # or its length is still to come
+        case UseTool(tool, params):
+            return tool in LOOKUPS and params is not None  # one that was taken too soon is simply made afresh
+    return isinstance(decision, Instant)
 
 
 async def _ask_again(asking: Asking, turn: Turn) -> Pieces:
