@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
+from functools import partial
 from time import sleep
 
 import pytest
@@ -126,7 +127,8 @@ def test_an_interrupted_import_keeps_every_turn_and_says_how_to_go_on(sayso, mem
     file = tmp_path / "turns.jsonl"
     file.write_text("\n".join(line(id=number) for number in range(2500)))
     command = [sys.executable, "-m", "sayso", "memory", "import", file]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as importing:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits ignoring it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as importing:
         assert [importing.stderr.readline().strip() for _ in "12"] == ["Storing", "Indexing"]
         sleep(0.1)
         importing.send_signal(signal.SIGINT)

@@ -51,8 +51,8 @@ def test_a_running_sayso_learns_a_word_wakes_to_it_and_lends_its_devices(sound, 
 
         assert "ocean" in answer_the_cue(sound)["text"]
         with sound.tape() as heard:
-            sayso("say", "The build is done.")
-            assert "build is done" in recogniser().recognise(heard()).text
+            sayso("say", "Your coffee is waiting in the kitchen.")
+            assert "kitchen" in recogniser().recognise(heard()).text
         assert [event["event"] for event in running.events].count("utterance_ready") == 1
         with sound.call("Zoom"):
             running.wait_for("held", "Zoom")
