@@ -13,6 +13,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
+from sayso.core.tether import is_alive
+
 T = TypeVar("T")
 Event = dict[str, Any]
 
@@ -93,7 +95,7 @@ class Subject:
         self.note(how.name)
         self._process.send_signal(how)
         deadline = time.monotonic() + ENDING_S
-        while (left := list(filter(_runs, [self._seen, *self._children]))) and time.monotonic() < deadline:
+        while (left := list(filter(is_alive, [self._seen, *self._children]))) and time.monotonic() < deadline:
             time.sleep(0.05)
         names = [" ".join(process.cmdline()) for process in left]
         for process in left:
@@ -112,9 +114,3 @@ class Subject:
     def _keep(self, event: Event) -> None:
         self.events.append(stamped := {"at": round(time.monotonic() - self._born, 2)} | event)
         self._log.write(f"{json.dumps(stamped)}\n")
-
-
-def _runs(process: psutil.Process) -> bool:
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False

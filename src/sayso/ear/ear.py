@@ -106,7 +106,8 @@ class Ear:
         """Ends the turn with the words so far."""
         judged = self._deadline is not None
         # A sound with no words may yet prove to be the start of a turn, so it stays in the lead-in.
-        if not (recording := self._let_go(keep_sound=judged and not self._has_words())):
+        wordless = not (self._recording and self._recording.words)
+        if not (recording := self._let_go(keep_sound=judged and wordless)):
             if not self._ending:
                 self._tell(NothingHeard())
             return
@@ -138,9 +139,6 @@ class Ear:
         while not keep_sound and len(self._lead_in) > self._segmenter.quiet_blocks:
             self._lead_in.popleft()  # or the next turn would open with this one's end
         return recording
-
-    def _has_words(self) -> bool:
-        return bool(self._recording and self._recording.transcript and self._recording.transcript.text)
 
     def _pause(self, recording: Recording) -> None:
         _cancel(self._judging)
@@ -205,9 +203,8 @@ class Ear:
         since = max(map(loudness, recording.blocks[recording.recognised_blocks :]), default=0)
         if not recording.transcript or since > self._segmenter.inaudible:
             await self._recognise(recording)
-        if not (words := recording.transcript) or not words.text:
-            return None
-        self._tell(Guess(words.text, words.language, firm=True))
+        if words := recording.words:
+            self._tell(Guess(words.text, words.language, firm=True))
         return words
 
     async def _deliver(
@@ -215,8 +212,9 @@ class Ear:
     ) -> None:
         if earlier:
             await asyncio.wait(earlier)
-        transcript = recording.transcript if judged or not recording.holds_speech else await recording.recognise()
-        if not transcript or not transcript.text:
+        if not judged and recording.holds_speech:
+            await recording.recognise()
+        if not (transcript := recording.words):
             self._tell(NothingHeard())
         else:
             times = _utc(recording.started), _utc(recording.last_voiced)

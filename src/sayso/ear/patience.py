@@ -32,7 +32,9 @@ SHORTEST_WAIT_S = {
 def patience_s(transcript: Transcript, sounds_finished: float | None, spoken_s: float, is_command: bool) -> float:
     spoken = language(transcript.language)
     last_word = transcript.text.rpartition(" ")[2].strip(".,…").casefold()
-    words_finished = 0 if last_word in spoken.data["words"]["unfinished"] else 1 if is_command else transcript.finished
+    words_finished = 1 if is_command else transcript.finished
+    if last_word in spoken.data["words"]["unfinished"]:
+        words_finished = 0
     sound = WITHOUT_TURN_MODEL if sounds_finished is None else sounds_finished
     sound_doubt = _doubt(sound, none_above=0.75, full_below=0.05)
     wait = (

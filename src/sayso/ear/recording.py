@@ -40,6 +40,11 @@ class Recording:
     def holds_speech(self) -> bool:
         return self.voiced_blocks * BLOCK >= SHORTEST_SPEECH
 
+    @property
+    def words(self) -> Transcript | None:
+        """The transcript so far, unless it is empty."""
+        return self.transcript if self.transcript and self.transcript.text else None
+
     def add(self, block: Samples) -> None:
         self.blocks.append(block)
         if len(self.blocks) - self._open_from > OPEN_BLOCKS:
