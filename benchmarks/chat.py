@@ -97,7 +97,8 @@ async def embedded(guess_s: float = 0) -> None:
             if guess_s:
                 with suppress(TimeoutError):
                     guess = [*messages, {"role": "user", "content": f"{question[:-8]}."}]
-                    await asyncio.wait_for(timed(chat, guess, 200), guess_s)
+                    async with asyncio.timeout(guess_s):
+                        await timed(chat, guess, 200)
             messages.append({"role": "user", "content": question})
             first, each, words = await timed(chat, messages, 24)
             messages.append({"role": "assistant", "content": "".join(words)})

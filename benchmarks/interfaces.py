@@ -36,7 +36,8 @@ async def measure(on: Computer, name: str, use: Use, runs: int) -> list[Answer]:
     on.trying = name
     while not answers or (len(answers) < runs and time.monotonic() < deadline):
         feature.prepare()
-        answers.append(answer := await asyncio.wait_for(use(name, feature), PATIENCE_S))
+        async with asyncio.timeout(PATIENCE_S):
+            answers.append(answer := await use(name, feature))
         if not (feature.proof() if callable(feature.proof) else re.search(feature.proof, answer.text)):
             raise Failure(answer.text)
     return answers

@@ -2,6 +2,7 @@ import asyncio
 from unittest import mock
 
 import numpy as np
+import pytest
 
 from sayso.audio import sound as module
 from sayso.audio.sound import DeviceSound
@@ -30,3 +31,18 @@ async def test_the_speaker_is_closed_between_sounds_and_never_during_one(sound, 
         playback.close()
         await until(lambda: not is_open())
     assert (devices.speaker.connected, notices) == (True, [])
+
+
+@pytest.mark.parametrize("steps_between", range(4))
+@pytest.mark.parametrize("change", [lambda devices: devices.speaker.rouse(), lambda devices: devices.listen(True)])
+async def test_it_stops_even_if_told_to_just_as_something_changes(sound, change, steps_between):
+    devices = DeviceSound(AudioSettings(), lambda _: None)
+    running = asyncio.create_task(devices.run(mock.Mock()))
+    await devices.ready()
+    change(devices)
+    for _ in range(steps_between):
+        await asyncio.sleep(0)
+    running.cancel()
+    await asyncio.wait([running], timeout=5)
+    assert running.cancelled()
+    await until(lambda: not sound.listeners())

@@ -4,7 +4,6 @@ import contextlib
 import json
 import signal
 import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -15,6 +14,7 @@ import soundfile
 from sayso.audio import files
 from sayso.core.clock import RATE
 from tests.support.model_server import ModelServer, Reply
+from tests.support.processes import started
 from tests.support.pulse import wait_until
 from tests.support.spoken import recogniser, silence, speech
 
@@ -41,12 +41,8 @@ class Running:
 
 @contextlib.contextmanager
 def talking(*options):
-    command = [sys.executable, "-m", "sayso", "talk", "--json", *options]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield Running(process)
-        finally:
-            process.kill()
+    with started("talk", "--json", *options, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield Running(process)
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 """Whole processes on a real sound server."""
 
 import json
-import subprocess
-import sys
 import time
 
 import numpy as np
@@ -11,20 +9,16 @@ from sayso.core.clock import RATE
 from sayso.desktop import mute
 from sayso.guard import Caller, Failed, Refused
 from tests.support.guarded import guard_for
+from tests.support.processes import started
 from tests.support.pulse import wait_until
 from tests.support.spoken import recogniser, silence, speech
 from tests.support.woken import jarvis
 from tests.talk.test_talk import ANSWER, PATIENCE_S, model, question, talking  # noqa: F401
 
 
-def start(*words):
-    command = [sys.executable, "-m", "sayso", *words]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
 def answer_the_cue(sound, *words):
     """Runs `sayso listen`, and speaks once it has chimed."""
-    with sound.tape() as heard, start("listen", "--json", *words) as listening:
+    with sound.tape() as heard, started("listen", "--json", *words) as listening:
         wait_until(lambda: heard().any(), PATIENCE_S)
         sound.say(question())
         return json.loads(listening.communicate(timeout=PATIENCE_S)[0])
@@ -36,7 +30,7 @@ def test_a_running_sayso_learns_a_word_wakes_to_it_and_lends_its_devices(sound, 
         running.wait_for("notice", "sayso wake enroll")
         wait_until(lambda: sayso("status", "--json").lines[0]["running"])
         assert not sound.listeners()
-        with start("wake", "enroll") as enrolling:
+        with started("wake", "enroll") as enrolling:
             for number in range(3):
                 assert f"take {number + 1}" in enrolling.stderr.readline()
                 sound.say(np.concatenate([jarvis(number), silence(0.2)]))
@@ -70,7 +64,7 @@ def test_alone_they_respect_calls_and_mute(sound, sayso):
         assert all("Zoom" in sayso(*words, status=1).stderr for words in (["listen"], ["say", "Hello"]))
         assert not heard().any()
     wait_until(lambda: not sound.listeners())
-    with start("listen", "--seconds", "60") as listening:
+    with started("listen", "--seconds", "60") as listening:
         wait_until(sound.listeners, PATIENCE_S)
         mute.store(True)
         assert "because of mute" in listening.communicate(timeout=10)[1]

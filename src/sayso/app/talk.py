@@ -134,6 +134,9 @@ async def open_talk(
     def notify(text: str) -> None:
         loop.call_soon_threadsafe(events.notify, text)
 
+    async def fail_early() -> None:
+        await loading  # A model that cannot be loaded is reported without waiting for the mind.
+
     sound = FileSound(*files) if files else DeviceSound(settings.audio, events.notify)
     load_voice = partial(models.voice, settings, notify)
     async with AsyncExitStack() as stack:
@@ -142,7 +145,7 @@ async def open_talk(
             asyncio.to_thread(lambda: Deferred(load_voice) if defer_voice else load_voice()),
             asyncio.to_thread(models.turns, settings, notify),
         )
-        await stack.enter_async_context(beside(asyncio.wait_for(loading, None)))  # a failure does not wait for the mind
+        await stack.enter_async_context(beside(fail_early()))
         mind = await stack.enter_async_context(opening)
         recogniser, voice, turns = await loading
         sys.setswitchinterval(SWITCH_INTERVAL_S)

@@ -1,7 +1,6 @@
 """A microphone and a speaker with the echo between them cancelled: real ones, or files."""
 
 import asyncio
-import contextlib
 import itertools
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +14,7 @@ from sayso.audio.playback import Speaker
 from sayso.audio.streams import Stream
 from sayso.config.voice import AudioSettings
 from sayso.core.clock import BLOCK, RATE, SPEAKER_RATE, Samples
+from sayso.core.tasks import set_within
 
 # An open stream costs power even when it is silent, and on some systems keeps the computer from sleeping.
 REST_AFTER_S = 15
@@ -65,9 +65,8 @@ class DeviceSound:
     async def _rest_between_sounds(self) -> None:
         while True:
             self.speaker.roused.clear()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self.speaker.roused.wait(), REST_AFTER_S)
-            if self.speaker.connected and not (self.speaker.roused.is_set() or self.speaker.in_use):
+            roused = await set_within(self.speaker.roused, REST_AFTER_S)
+            if self.speaker.connected and not (roused or self.speaker.in_use):
                 self._output.want(False)
                 await self.speaker.roused.wait()
                 self._output.want(True)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sayso.audio.devices import DEFAULT_DEVICE, Device, Kind, NoDevice, choose
+from sayso.core.tasks import set_within
 
 RETRY_S = 2
 # A stream whose server has died reports no error. It only falls silent.
@@ -51,8 +52,9 @@ class Stream:
                 await self._wait(RETRY_S)
 
     async def _hold_open(self) -> None:
-        stream = await asyncio.to_thread(self._open)
+        opening = asyncio.create_task(asyncio.to_thread(self._open))
         try:
+            await asyncio.shield(opening)  # Its thread goes on regardless, and what that opens must be closed.
             self.tried.set()
             if self.trouble:
                 self.trouble, self._reported = None, False
@@ -64,7 +66,8 @@ class Stream:
                     self._on_lost()
                     return
         finally:
-            await asyncio.to_thread(stream.close)
+            with contextlib.suppress(NoDevice):
+                await asyncio.to_thread((await opening).close)
 
     def _open(self) -> Any:
         device = choose(self.kind, self.name)
@@ -79,8 +82,6 @@ class Stream:
 
     async def _wait(self, seconds: float | None) -> bool:
         """Whether the wait was ended by a change in what is wanted."""
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._changed.wait(), seconds)
-        changed = self._changed.is_set()
+        changed = await set_within(self._changed, seconds)
         self._changed.clear()
         return changed

@@ -1,8 +1,8 @@
-"""Background work that lasts as long as a block does."""
+"""Background work that lasts as long as a block does, and waits that can always be cancelled."""
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 
@@ -17,3 +17,10 @@ async def beside(*work: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
                 task.cancel()
     except BaseExceptionGroup as failures:
         raise failures.exceptions[0] from failures.exceptions[0].__cause__
+
+
+async def set_within(event: asyncio.Event, seconds: float | None) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()

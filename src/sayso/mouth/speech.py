@@ -1,7 +1,6 @@
 """One reply's way from text to sound, and how far the listener got."""
 
 import asyncio
-import contextlib
 import itertools
 import re
 import time
@@ -13,6 +12,7 @@ import numpy as np
 from sayso.audio.playback import Playback, Speaker
 from sayso.core.clock import SPEAKER_RATE, Samples
 from sayso.core.language import HAN, Language
+from sayso.core.tasks import set_within
 from sayso.engines.voices.protocol import Phrase, Voice
 from sayso.mouth.clauses import SHORTEST_HEAD, Clauses, Cut
 
@@ -65,8 +65,7 @@ class Speech:
                 self._opening = word, await asyncio.to_thread(self._begin_word, word)
             else:
                 self._more.clear()
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._more.wait(), POLL_S)
+                await set_within(self._more, POLL_S)
 
     def heard(self) -> str:
         """The text up to the last word that was played."""

@@ -76,9 +76,10 @@ class Link:
             self._holder = asyncio.create_task(self._hold(self._client))
         allowed_s: float = START_TIMEOUT_S
         try:
-            client = await asyncio.wait_for(asyncio.shield(self._client), allowed_s)
-            allowed_s = timeout_s
-            return await asyncio.wait_for(request(client), allowed_s)
+            async with asyncio.timeout(allowed_s):
+                client = await asyncio.shield(self._client)
+            async with asyncio.timeout(allowed_s := timeout_s):
+                return await request(client)
         except Exception as error:  # a server's faults come as the errors of several libraries
             await self._hang_up()
             cause = f"no answer in {allowed_s:g} s" if isinstance(error, TimeoutError) else _cause(error)

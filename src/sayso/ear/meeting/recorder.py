@@ -1,7 +1,6 @@
 """The microphone and the far side of a call, on one timeline."""
 
 import asyncio
-import contextlib
 import dataclasses
 import sys
 import time
@@ -15,7 +14,7 @@ import numpy as np
 from sayso.audio import devices
 from sayso.audio.streams import Stream
 from sayso.core.clock import BLOCK, RATE, Samples
-from sayso.core.tasks import beside
+from sayso.core.tasks import beside, set_within
 from sayso.desktop.linux.monitor import default_monitor
 from sayso.ear.meeting.tape import Tape
 
@@ -104,8 +103,7 @@ async def record(tracks: Sequence[Track], tape: Tape, stop: asyncio.Event) -> No
     async with beside(*(track.run() for track in tracks)):
         while not stop.is_set() and tape.frames < LONGEST_H * 3600 * RATE:
             await write_up_to(max(_now() - LATE_BLOCKS, min(track.next_block for track in tracks)))
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(stop.wait(), WRITE_EVERY_S)
+            await set_within(stop, WRITE_EVERY_S)
     await write_up_to(max(track.next_block for track in tracks))
 
 

@@ -38,6 +38,7 @@ def _ollama_url() -> str | None:
 async def _first_model(url: str) -> str:
     with suppress(TimeoutError, BadUsage, ValueError):
         async with aclosing(OpenAICompatible(endpoint(ModelChoice.model_validate({"base_url": url})))) as ollama:
-            await asyncio.wait_for(ollama.warm(), OLLAMA_TIMEOUT_S)
+            async with asyncio.timeout(OLLAMA_TIMEOUT_S):
+                await ollama.warm()
             return ollama.name
     return UNNAMED
