@@ -12,25 +12,35 @@ from tests.support.spoken import recogniser, silence, speech
 REPLY = "Most people would agree with you about that, although the details depend on where you live. " * 2
 
 
-def through_canceller(echo_gain, user=None):
-    """What the ear gets while REPLY plays. The user speaks five seconds in."""
+def through_canceller(echo_gain, user=None, user_at=5, delay=0.05):
+    """What the ear gets while REPLY plays."""
     played = speech(REPLY)
-    heard = np.concatenate([silence(0.05), played * echo_gain])[: len(played)]
+    heard = np.concatenate([silence(delay), played * echo_gain])[: len(played)]
     if user is not None:
-        heard[samples(5) : samples(5) + len(user)] += user
+        heard[samples(user_at) : samples(user_at) + len(user)] += user
     references = files.in_blocks([soxr.resample(played, RATE, SPEAKER_RATE)], BLOCK * STEP)
     canceller = EchoCanceller()
-    return np.concatenate(list(map(canceller.clean, files.in_blocks([heard], BLOCK), references)))
+    cleaned = map(canceller.clean, files.in_blocks([heard], BLOCK), references)
+    return np.concatenate([block for blocks in cleaned for block in blocks])
 
 
-def test_its_own_voice_is_not_taken_for_speech():
+@pytest.mark.parametrize("delay", [0.05, 0.3], ids=["wired", "bluetooth"])
+def test_its_own_voice_is_not_taken_for_speech(delay):
     detector = VoiceDetector()
-    assert max(map(detector.chance, files.in_blocks([through_canceller(0.7)], BLOCK))) < 0.5
+    assert max(map(detector.chance, files.in_blocks([through_canceller(0.7, delay=delay)], BLOCK))) < 0.5
 
 
-def test_with_a_headset_the_user_is_not_muted_by_the_reply():
+@pytest.mark.parametrize("at", [0, 0.1, 0.3, 5])
+def test_with_a_headset_the_user_is_not_muted_by_the_reply(at):
     user = speech("Hold on a moment.")
-    assert loudness(through_canceller(0, user)[samples(5) :][: len(user)]) > 0.9 * loudness(user)
+    assert loudness(through_canceller(0, user, at)[samples(at) :][: len(user)]) > 0.9 * loudness(user)
+
+
+def test_sound_held_back_is_dropped_when_the_microphone_closes():
+    canceller, tone = EchoCanceller(), np.sin(np.arange(BLOCK * STEP, dtype=np.float32))
+    assert not canceller.clean(tone[:BLOCK], tone)
+    canceller.restart()
+    assert not canceller.release()
 
 
 def test_the_user_is_understood_over_an_open_speaker():

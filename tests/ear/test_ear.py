@@ -35,7 +35,7 @@ async def listen(*sounds, turns=None, events=None, keep_in=None, tail_s=2.5):
     heard, cleaner = [], EchoCanceller()
     ear = Ear(recogniser(), turns, events or Events(), heard.append, keep_in=keep_in)
     for block in files.in_blocks([silence(0.3), *sounds, silence(tail_s)], BLOCK):
-        ear.hear(cleaner.clean(block, SILENCE))
+        ear.hear(*cleaner.clean(block, SILENCE))
         if ear._segmenter.state is Cue.PAUSE and (work := asyncio.all_tasks() - {asyncio.current_task()}):
             await asyncio.wait(work)
     return heard

@@ -88,7 +88,8 @@ class DeviceSound:
 
     def _hear(self, block: Samples, reference: Samples) -> None:
         if self._listening:
-            self._listener.hear(self._echo.clean(block, reference), self._microphone.number)
+            for cleaned in self._echo.clean(block, reference):
+                self._listener.hear(cleaned, self._microphone.number)
 
     def _play(self, device: devices.Device) -> Any:
         def next_block(count: int) -> Samples:
@@ -128,7 +129,8 @@ class FileSound:
                 if (block := next(self._blocks, None)) is None:
                     block = np.zeros(BLOCK, np.float32)
                     self.exhausted.set()
-                listener.hear(echo.clean(block, SILENCE), devices.DEFAULT_DEVICE)
+                for cleaned in echo.clean(block, SILENCE):
+                    listener.hear(cleaned, devices.DEFAULT_DEVICE)
                 self._target.write(self.speaker.with_chimes(self.speaker.next_block(len(SILENCE))))
                 due += BLOCK / RATE
                 await asyncio.sleep(due - loop.time())

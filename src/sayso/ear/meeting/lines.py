@@ -89,8 +89,8 @@ def lines(pieces: Iterable[Samples], recogniser: Recogniser) -> Iterator[Line]:
             near = delayed.popleft()
             if far:
                 yield from far_side.hear(far[0])
-                near = echo.clean(near, np.repeat(far[0], STEP))
-            yield from here.hear(near)
-    for near in delayed:
+            for cleaned in echo.clean(near, np.repeat(far[0], STEP)) if far else [near]:
+                yield from here.hear(cleaned)
+    for near in [*echo.release(), *delayed]:
         yield from here.hear(near)
     yield from sorted([*here.finish(), *far_side.finish()], key=lambda line: line.start_s)
