@@ -24,8 +24,8 @@ from benchmarks._scratch import SAYSO
 from sayso.core.clock import RATE
 from sayso.core.language import language
 from tests.support.page import chromium
-from tests.support.pulse import wait_until
 from tests.support.spoken import speech
+from tests.support.waiting import wait_until
 
 # A request that follows Sayso's own sound more closely can lose its first syllable.
 LEAD_IN = RATE // 2

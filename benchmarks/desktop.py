@@ -23,7 +23,8 @@ import pulsectl
 from sayso.app.desktop import Desktop
 from sayso.config import load
 from tests.support.dbus import PrivateBus
-from tests.support.pulse import SoundServer, wait_until
+from tests.support.pulse import SoundServer
+from tests.support.waiting import wait_until
 
 CALLS = 10
 IDLE_S = 8

@@ -46,9 +46,10 @@ from sayso.engines.voices.piper_catalogue import voice_files
 from tests.support.model_server import ModelServer
 from tests.support.needs import SHARED
 from tests.support.page import chromium
-from tests.support.pulse import SoundServer, wait_until
+from tests.support.pulse import SoundServer
 from tests.support.screens import virtual_screen
 from tests.support.spoken import recording, recordings
+from tests.support.waiting import wait_until
 
 Figures = dict[str, Any]
 

@@ -16,8 +16,9 @@ import psutil
 from sayso.core.clock import RATE
 from tests.support import needs
 from tests.support.model_server import ModelServer
-from tests.support.pulse import SoundServer, wait_until
+from tests.support.pulse import SoundServer
 from tests.support.spoken import recording
+from tests.support.waiting import wait_until
 
 SAYSO = [sys.executable, "-m", "sayso"]
 SETTLING_S, SECONDS = 18, 20

@@ -8,7 +8,7 @@ from sayso.audio import sound as module
 from sayso.audio.sound import DeviceSound
 from sayso.config.voice import AudioSettings
 from sayso.core.tasks import beside
-from tests.support.conversing import until
+from tests.support.waiting import until
 
 
 async def test_the_speaker_is_closed_between_sounds_and_never_during_one(sound, monkeypatch):

@@ -19,7 +19,8 @@ from sayso.engines.coding_agents import KNOWN, Agent
 from sayso.guard import stopping
 from sayso.mind.turn import Turn
 from sayso.mouth.speakable import speakable
-from tests.support.conversing import talking_to, until
+from tests.support.conversing import talking_to
+from tests.support.waiting import until
 
 CLAUDE = Agent("claude", "/bin/claude", KNOWN["claude"], AgentSettings())
 

@@ -13,10 +13,11 @@ from sayso.bridges.choosing import open_agent
 from sayso.core import events as told
 from sayso.core.errors import SaysoError
 from tests.support.agents import AGENTS, runs, steps, use_mock, uses_sayso, writes
-from tests.support.conversing import talking_to, until
+from tests.support.conversing import talking_to
 from tests.support.delegating import committed
 from tests.support.guarded import fill
 from tests.support.model_server import ModelServer, Reply
+from tests.support.waiting import until
 
 
 @asynccontextmanager
@@ -31,7 +32,6 @@ def set_up(tmp_path, monkeypatch):
     def set_up(agent, server):
         use_mock(agent, server, tmp_path, monkeypatch)
         monkeypatch.chdir(committed(tmp_path / "work", ["README"]))
-        monkeypatch.setattr("tests.support.conversing.PATIENCE_S", 60)
         return tmp_path / "work"
 
     return set_up

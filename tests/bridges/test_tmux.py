@@ -13,9 +13,10 @@ from sayso.bridges.typist import literal
 from sayso.core import events as told
 from sayso.core.errors import SaysoError
 from tests.support.agents import steps, use_mock
-from tests.support.conversing import talking_to, until
+from tests.support.conversing import talking_to
 from tests.support.model_server import ModelServer
 from tests.support.tmux import private_tmux
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -101,7 +102,6 @@ async def test_words_wait_for_a_busy_agent_and_stop_interrupts_it(tmux, received
 
 
 async def test_a_real_agent_takes_the_turn(tmp_path, monkeypatch):
-    monkeypatch.setattr("tests.support.conversing.PATIENCE_S", 60)
     with ModelServer(steps("Hello.")) as server:
         use_mock("pi", server, tmp_path, monkeypatch)
         with private_tmux(tmp_path) as tmux:

@@ -7,7 +7,7 @@ from sayso.desktop import system
 from sayso.desktop.autostart import login_item
 from sayso.desktop.linux.launcher import desktop_entry
 from tests.support import needs
-from tests.support.pulse import wait_until
+from tests.support.waiting import wait_until
 
 
 def test_on_status_and_off(sayso, home, tmp_path):
@@ -23,7 +23,7 @@ def test_the_desktop_reads_awkward_paths_back_unchanged(tmp_path):
     awkward = tmp_path / "a b \"c\" $d `e` \\f 100%u 'g' 家"
     (entry := tmp_path / "test.desktop").write_text(desktop_entry(["touch", str(awkward)]))
     subprocess.run([needs.program("gio"), "launch", entry], check=True)
-    wait_until(awkward.exists, 3)
+    wait_until(awkward.exists)
 
 
 def test_macos_gets_a_launch_agent(monkeypatch, tmp_path, home):

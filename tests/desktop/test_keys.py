@@ -7,7 +7,8 @@ from pydantic import ValidationError
 from sayso.config.desktop import DesktopSettings
 from tests.support import needs
 from tests.support.dbus_services import Portal
-from tests.support.desktop import running, until
+from tests.support.desktop import running
+from tests.support.waiting import until
 
 
 async def xdotool(words):

@@ -7,7 +7,8 @@ import queue
 import psutil
 import pytest
 
-from tests.support.desktop import running, until
+from tests.support.desktop import running
+from tests.support.waiting import until
 
 DOWN, UP, TIMED_OUT = 10, 11, 0xFFFFFFFE
 CONTROL, OPTION, CAPS_LOCK = 0x40000, 0x80000, 0x10000

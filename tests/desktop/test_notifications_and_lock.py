@@ -7,7 +7,8 @@ from sayso.desktop import ringing
 from sayso.desktop.ringing import Notification, Ringing
 from tests.support import needs
 from tests.support.dbus_services import Logind, Notifications
-from tests.support.desktop import running, until
+from tests.support.desktop import running
+from tests.support.waiting import until
 
 
 async def notify(app, *words):

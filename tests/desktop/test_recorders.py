@@ -7,7 +7,8 @@ import miniaudio
 import pytest
 
 from sayso.desktop.recorders import Recorder, RecordingCalls
-from tests.support.desktop import running, until
+from tests.support.desktop import running
+from tests.support.waiting import until
 
 on_both = pytest.mark.parametrize("sound", ["pulseaudio", "pipewire"], indirect=True)
 METER = "import pulsectl; pulsectl.Pulse('meter').get_peak_sample('mic', 30)"

@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from tests.support.desktop import running, until
+from tests.support.desktop import running
+from tests.support.waiting import until
 
 
 class COMError(Exception):

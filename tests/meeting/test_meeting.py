@@ -22,9 +22,10 @@ from sayso.ear.meeting.transcript import TranscriptFile
 from sayso.engines.recogniser import Transcript
 from sayso.mind import minutes
 from tests.support.model_server import ModelServer
-from tests.support.pulse import RAW, wait_until
+from tests.support.pulse import RAW
 from tests.support.small_disk import SmallDisk
 from tests.support.spoken import recogniser, silence, speech
+from tests.support.waiting import wait_until
 from tests.talk.test_talk import ANSWER, PATIENCE_S, Running, model, talking  # noqa: F401
 
 MINE, THEIRS = "We should move the meeting to Friday.", "I will send you the new budget tomorrow morning."
@@ -63,7 +64,7 @@ def test_it_records_both_sides_of_a_call_and_summarises(sound, model, sayso):  #
 
 def test_sayso_is_silent_meanwhile_mute_holds_and_a_crash_loses_little(sound, model, sayso):  # noqa: F811
     with talking("--listen", "vad") as talk:
-        wait_until(sound.listeners, PATIENCE_S)
+        wait_until(sound.listeners)
         its_own = sound.listeners()
         with meeting() as (running, audio):
             began = time.monotonic()

@@ -10,9 +10,10 @@ from sayso.core.language import language
 from sayso.mind import question
 from sayso.store import database
 from sayso.store.timers import Timer, Timers
-from tests.support.conversing import conversing, until
+from tests.support.conversing import conversing
 from tests.support.goals import call
 from tests.support.guarded import YES, files_in, fill, root  # noqa: F401
+from tests.support.waiting import until
 
 say = language("en").say
 TIDY = "Tidy my downloads."

@@ -1,9 +1,10 @@
 import json
 
 from sayso.core.language import language
-from tests.support.conversing import conversing, until
+from tests.support.conversing import conversing
 from tests.support.delegating import committed
 from tests.support.guarded import root  # noqa: F401
+from tests.support.waiting import until
 
 say = language("en").say
 

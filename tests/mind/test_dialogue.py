@@ -4,8 +4,9 @@ import asyncio
 
 from sayso.core.language import language
 from sayso.mind import dialogue
-from tests.support.conversing import conversing, until
+from tests.support.conversing import conversing
 from tests.support.model_server import Reply
+from tests.support.waiting import until
 
 say = language("en").say
 

@@ -12,10 +12,11 @@ from sayso.ear.heard import Readiness
 from sayso.guard import Result, Tier, Tool
 from sayso.mind import runner, threads, work
 from sayso.mind.turn import Turn
-from tests.support.conversing import SAMPLES_PER_LETTER, Hum, conversing, until
+from tests.support.conversing import SAMPLES_PER_LETTER, Hum, conversing
 from tests.support.goals import call
 from tests.support.model_server import Reply
 from tests.support.open_meteo import open_meteo  # noqa: F401
+from tests.support.waiting import until
 
 say = language("en").say
 ACKNOWLEDGEMENTS = say("acknowledgements").split(";")

@@ -5,8 +5,9 @@ import pytest
 from sayso.mind import follow_on
 from sayso.store import database
 from sayso.store.timers import Timers
-from tests.support.conversing import conversing, until
+from tests.support.conversing import conversing
 from tests.support.open_meteo import open_meteo  # noqa: F401
+from tests.support.waiting import until
 
 
 def lengths():

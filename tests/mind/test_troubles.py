@@ -8,9 +8,10 @@ import pytest
 from sayso.core.language import language
 from sayso.store import database
 from sayso.store.timers import Timers
-from tests.support.conversing import conversing, until
+from tests.support.conversing import conversing
 from tests.support.goals import call
 from tests.support.model_server import Reply
+from tests.support.waiting import until
 
 say = language("en").say
 

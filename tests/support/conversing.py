@@ -16,15 +16,9 @@ from sayso.core.tasks import beside
 from sayso.ear.heard import Guess, SpeechStarted, Utterance
 from sayso.mind.router import Unsure, UseTool
 from tests.support.model_server import ModelServer
+from tests.support.waiting import until
 
 SAMPLES_PER_LETTER = 100
-PATIENCE_S = 10
-
-
-async def until(condition):
-    async with asyncio.timeout(PATIENCE_S):
-        while not condition():
-            await asyncio.sleep(0.002)
 
 
 class Hum:

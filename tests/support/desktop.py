@@ -1,16 +1,10 @@
 """A running `Desktop` that keeps what it was told."""
 
-import asyncio
 import contextlib
 
 from sayso.app.desktop import Desktop
 from sayso.config.desktop import DesktopSettings
-
-
-async def until(condition, seconds=5):
-    async with asyncio.timeout(seconds):
-        while not condition():
-            await asyncio.sleep(0.005)
+from tests.support.waiting import until
 
 
 async def _idle(request):

@@ -4,13 +4,13 @@ import contextlib
 import os
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 from tests.support import needs
 from tests.support.dbus import PrivateBus
+from tests.support.waiting import PATIENCE_S, wait_until
 
 RATE = 16_000
 RAW = ["--raw", "--format=float32le", "--channels=1", f"--rate={RATE}", "--latency-msec=20"]
@@ -97,7 +97,7 @@ class SoundServer:
 
     def pactl(self, *words):
         command = [needs.program("pactl"), *words]
-        return subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=10).stdout
+        return subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=PATIENCE_S).stdout
 
     def listeners(self):
         """The ids of the streams that record from the microphone."""
@@ -130,10 +130,3 @@ class SoundServer:
                 yield lambda: np.fromfile(file.name, np.float32)
             finally:
                 recorder.kill()
-
-
-def wait_until(condition, seconds=10):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, f"still not so after {seconds} s"
-        time.sleep(0.02)

@@ -15,8 +15,8 @@ from sayso.audio import files
 from sayso.core.clock import RATE
 from tests.support.model_server import ModelServer, Reply
 from tests.support.processes import started
-from tests.support.pulse import wait_until
 from tests.support.spoken import recogniser, silence, speech
+from tests.support.waiting import wait_until
 
 QUESTION = "Tell me something about the ocean."
 ANSWER = "The water is deep and cold, and many animals live there."
@@ -35,7 +35,7 @@ class Running:
         def found():
             return [each for each in self.events if each["event"] == event and containing in str(each)]
 
-        wait_until(lambda: len(found()) >= count, PATIENCE_S)
+        wait_until(lambda: len(found()) >= count)
         return found()[-1]
 
 
@@ -58,7 +58,7 @@ def question():
 
 def test_it_converses_through_a_sound_server_and_outlives_its_restart(sound, model):
     with talking("--listen", "vad") as sayso:
-        wait_until(sound.listeners, PATIENCE_S)
+        wait_until(sound.listeners)
         with sound.tape() as heard:
             sound.say(question())
             turn = sayso.wait_for("utterance_ready", "ocean")
@@ -98,7 +98,7 @@ def test_push_to_talk_opens_the_microphone_only_while_it_is_pressed(sound, model
 
 def test_a_call_closes_the_microphone_until_it_ends(sound, model):
     with talking("--listen", "vad") as sayso:
-        wait_until(sound.listeners, PATIENCE_S)
+        wait_until(sound.listeners)
         own = sound.listeners()
         with sound.call("Phone"):
             sayso.wait_for("held", "Phone")

@@ -10,8 +10,8 @@ from sayso.desktop import mute
 from sayso.guard import Caller, Failed, Refused
 from tests.support.guarded import guard_for
 from tests.support.processes import started
-from tests.support.pulse import wait_until
 from tests.support.spoken import recogniser, silence, speech
+from tests.support.waiting import wait_until
 from tests.support.woken import jarvis
 from tests.talk.test_talk import ANSWER, PATIENCE_S, model, question, talking  # noqa: F401
 
@@ -19,7 +19,7 @@ from tests.talk.test_talk import ANSWER, PATIENCE_S, model, question, talking  #
 def answer_the_cue(sound, *words):
     """Runs `sayso listen`, and speaks once it has chimed."""
     with sound.tape() as heard, started("listen", "--json", *words) as listening:
-        wait_until(lambda: heard().any(), PATIENCE_S)
+        wait_until(lambda: heard().any())
         sound.say(question())
         return json.loads(listening.communicate(timeout=PATIENCE_S)[0])
 
@@ -65,7 +65,7 @@ def test_alone_they_respect_calls_and_mute(sound, sayso):
         assert not heard().any()
     wait_until(lambda: not sound.listeners())
     with started("listen", "--seconds", "60") as listening:
-        wait_until(sound.listeners, PATIENCE_S)
+        wait_until(sound.listeners)
         mute.store(True)
         assert "because of mute" in listening.communicate(timeout=10)[1]
 

@@ -8,9 +8,9 @@ from sayso.core import events as told
 from sayso.ear.heard import NothingHeard
 from sayso.memory.turn import ASSISTANT, USER, Turn, now
 from sayso.mind.speaking_first import remarks
-from tests.support.conversing import until
 from tests.support.model_server import ModelServer, Reply
 from tests.support.screens import attended, tiny_yolo
+from tests.support.waiting import until
 
 A_WHILE_S = 0.4
 ADVICE = "A game, with low health.\n**REMARK:** Drink a potion."

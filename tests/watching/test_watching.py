@@ -11,9 +11,9 @@ from sayso.core import events as told
 from sayso.core.errors import Denied
 from sayso.guard import stopping
 from sayso.mind.watching import glance
-from tests.support.conversing import until
 from tests.support.model_server import ModelServer, Reply
 from tests.support.screens import attended, tiny_yolo
+from tests.support.waiting import until
 
 SEVERAL_LOOKS_S = 0.45
 

@@ -15,10 +15,10 @@ from sayso.core import events as told
 from sayso.core.language import codes, language
 from sayso.guard import Caller, Params, Plan, Result, Tier, Tool
 from sayso.memory.turn import Turn
-from tests.support.conversing import until
 from tests.support.guarded import files_in, fill
 from tests.support.model_server import ModelServer
 from tests.support.page import served
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 expect.set_options(timeout=20_000)

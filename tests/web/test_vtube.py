@@ -5,9 +5,9 @@ import pytest
 from sayso.core.tasks import beside
 from sayso.web import vtube
 from sayso.web.board import Board
-from tests.support.conversing import until
 from tests.support.page import served
 from tests.support.vtube_studio import VTubeStudio
+from tests.support.waiting import until
 
 
 @pytest.fixture

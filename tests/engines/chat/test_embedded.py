@@ -18,8 +18,8 @@ from sayso.engines.chat import advice, catalogue
 from sayso.engines.chat.catalogue import LARGE, MEDIUM, SMALL, Machine
 from sayso.engines.chat.embedded import Embedded
 from sayso.engines.chat.protocol import ChatFailed, Text, ToolOffer, ToolsRefused
-from tests.support.conversing import until
 from tests.support.model_server import ModelServer
+from tests.support.waiting import until
 
 MODEST = Machine(2, 8, False)
 SYSTEM = [{"role": "system", "content": "You are a voice assistant. Answer in one short sentence."}]
