@@ -9,6 +9,7 @@ from typing import Any
 
 from sayso.config import load
 from sayso.config.desktop import DesktopSettings
+from sayso.core.tasks import beside
 from sayso.desktop import mute, system
 from sayso.desktop.control_server import Answer, serving
 from sayso.desktop.keys import Binding, Held, KeyEvent, key_events
@@ -37,19 +38,16 @@ class HoldSources:
     async def watching(self, on_notice: Callable[[str], None] = lambda _: None) -> AsyncIterator[None]:
         """On entry the holds are known, so the microphone need not open even for a moment in a call."""
         self.hold_mute(mute.is_muted())
-        tasks = [asyncio.create_task(watch.run(on_notice)) for watch in self._watches.values()]
-        try:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(FIRST_LOOK_S):
-                    # Not the key, which holds nothing and may be waiting on the desktop's dialog.
-                    for name in self._watches.keys() - {"key"}:
-                        await self._watches[name].tried.wait()
-            yield
-        finally:
-            self._recording.stop()
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+        async with beside(*(watch.run(on_notice) for watch in self._watches.values())):
+            try:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(FIRST_LOOK_S):
+                        # Not the key, which holds nothing and may be waiting on the desktop's dialog.
+                        for name in self._watches.keys() - {"key"}:
+                            await self._watches[name].tried.wait()
+                yield
+            finally:
+                self._recording.stop()
 
     def hold_mute(self, muted: bool) -> None:
         self.holds.replace("mute", {"mute": "mute"} if muted else {})

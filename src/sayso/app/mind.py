@@ -12,7 +12,7 @@ from sayso.app.persona import system_prompt
 from sayso.app.router import router
 from sayso.config import Settings
 from sayso.core.language import in_users_script, language
-from sayso.core.tasks import beside
+from sayso.core.tasks import beside, end
 from sayso.engines.chat.protocol import Chat
 from sayso.guard import Guard, Waiting
 from sayso.memory.long_term import Memory, open_memory
@@ -58,11 +58,23 @@ async def open_shared(settings: Settings, notify: Notify) -> AsyncIterator[Share
 
         return await stack.enter_async_context(open_worker(settings, shared.guard, notify, await shared.chat()))
 
+    def once(load: Callable[[], Coroutine[Any, Any, T]]) -> Callable[[], Awaitable[T]]:
+        @functools.cache
+        def loading() -> asyncio.Task[T]:
+            loads.append(task := asyncio.create_task(load()))
+            return task
+
+        return lambda: asyncio.shield(loading())
+
+    loads: list[asyncio.Task[Any]] = []
     async with AsyncExitStack() as stack:
         memory = open_memory(settings)
         guard = stack.enter_context(closing(open_guard(settings, lambda: memory.private)))
-        shared = Shared(guard, memory, _once(chat), _once(worker))
-        yield shared
+        shared = Shared(guard, memory, once(chat), once(worker))
+        try:
+            yield shared
+        finally:  # A model that came later would never be closed.
+            await end(*loads)
 
 
 @asynccontextmanager
@@ -122,8 +134,3 @@ def _prepared_router(settings: Settings, shared: Shared) -> Router:
     shared.memory.warm_up()
     shared.guard.tools()
     return routing
-
-
-def _once(load: Callable[[], Coroutine[Any, Any, T]]) -> Callable[[], Awaitable[T]]:
-    loading = functools.cache(lambda: asyncio.create_task(load()))
-    return lambda: asyncio.shield(loading())

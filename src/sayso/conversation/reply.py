@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 
 from sayso.core import events as told
 from sayso.core.errors import SaysoError
+from sayso.core.tasks import cancel
 from sayso.mind.turn import Turn
 from sayso.mouth.speech import POLL_S, Speech
 
@@ -61,7 +62,7 @@ class Reply:
             self.speech = None
 
     def cancel(self) -> None:
-        self._task.cancel()
+        cancel(self._task)
         if self.speech:
             self.speech.playback.close()
         if self.turn.confirmed.is_set():

@@ -12,6 +12,7 @@ import filelock
 
 from sayso.core import folders
 from sayso.core.errors import BadUsage, SaysoError
+from sayso.core.tasks import end
 from sayso.desktop import control
 
 Answer = Callable[[dict[str, Any]], Awaitable[Mapping[str, object]]]
@@ -42,9 +43,7 @@ async def serving(answer: Answer) -> AsyncIterator[None]:
         finally:
             server.close()
             endpoint.unlink(missing_ok=True)
-            for visit in visits:
-                visit.cancel()
-            await asyncio.gather(*visits, return_exceptions=True)
+            await end(*visits)
 
 
 def _only_sayso() -> contextlib.AbstractContextManager[object]:
@@ -72,8 +71,7 @@ async def _visit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, sec
                 writer.write(reply.result())
                 await writer.drain()
         finally:  # Ctrl-C on `sayso listen` must close the microphone.
-            reply.cancel()
-            hang_up.cancel()
+            await end(reply, hang_up)
 
 
 async def _hang_up(reader: asyncio.StreamReader) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import language
+from sayso.core.tasks import end
 from sayso.engines.chat.protocol import Chat
 from sayso.mind.approvals import Approvals, Asking
 from sayso.mind.dialogue import Dialogue
@@ -87,10 +88,7 @@ class Runner:
         return bool(errands)
 
     async def aclose(self) -> None:
-        tasks = list(self._errands.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await end(*self._errands.values())
 
     async def _run(self, errand: Errand, requests: Sequence[Asked], memories: str) -> None:
         try:

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+from sayso.core.tasks import end
+
 T = TypeVar("T")
 POLL_S = 0.02
 
@@ -18,5 +20,4 @@ async def unless(in_the_way: Callable[[], bool], work: Coroutine[Any, Any, T]) -
             await asyncio.wait([task], timeout=POLL_S)
         return None
     finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        await end(task)

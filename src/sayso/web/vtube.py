@@ -87,8 +87,8 @@ class Studio:
                     async with asyncio.timeout(REPEAT_S):
                         await board.news(("face", "mouth"), seen)
         finally:
-            # The user may have no hotkey that would take the expression off.
-            with suppress(Refusal, WebSocketException, TimeoutError):
+            # The user may have no hotkey that would take the expression off. A failure must not undo a cancellation.
+            with suppress(Exception):
                 async with asyncio.timeout(PARTING_S):
                     await self._take_off()
 

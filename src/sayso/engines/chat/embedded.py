@@ -11,6 +11,7 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from sayso.core.tasks import end
 from sayso.engines.chat.catalogue import Machine
 from sayso.engines.chat.endpoint import Endpoint
 from sayso.engines.chat.openai_compatible import OpenAICompatible
@@ -71,7 +72,7 @@ class Embedded:
                 # Behind another request, this one may only have been kept waiting.
                 hung = failure.kind == "model_slow" and child.requests == 1
                 if hung or failure.kind in ("model_down", "model_cut_off"):
-                    await _end(child.process)
+                    await _kill(child.process)
                 if last_try or failure.kind != "model_down":  # which comes before any word
                     raise
             finally:
@@ -79,10 +80,9 @@ class Embedded:
 
     async def aclose(self) -> None:
         if self._starting:
-            self._starting.cancel()
-            await asyncio.gather(self._starting, return_exceptions=True)
+            await end(self._starting)
         if self._child:
-            await _end(self._child.process)
+            await _kill(self._child.process)
             await self._child.client.aclose()
 
     async def _replace_child(self) -> _Child:
@@ -115,11 +115,11 @@ class Embedded:
             cause = (await process.stderr.read()).decode(errors="replace").strip().partition("\n")[0]
             raise ChatFailed("model_down", f"Cannot load {self._model}: {cause or f'status {await process.wait()}'}")
         except BaseException:
-            await _end(process)
+            await _kill(process)
             raise
 
 
-async def _end(process: Process) -> None:
+async def _kill(process: Process) -> None:
     with suppress(ProcessLookupError):
         process.kill()
     await process.wait()
