@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 import psutil
 
@@ -26,15 +27,17 @@ def tethered(command: Sequence[str]) -> list[str]:
 
 
 def _hold(sayso: psutil.Process, program: str, *arguments: str) -> int:
-    over = threading.Event()
+    over = SimpleQueue[None]()  # An Event's lock could be held by the code that a signal interrupts.
     for number in (signal.SIGTERM, signal.SIGINT):  # On Windows, Ctrl-C comes here too.
-        signal.signal(number, lambda *_: over.set())
+        signal.signal(number, lambda *_: over.put(None))
     if sys.platform == "linux":  # A daemon that loses its parent becomes a child of this process.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     child = subprocess.Popen([shutil.which(program) or program, *arguments])
     threading.Thread(target=_wait, args=(child, over), daemon=True).start()
-    while not over.wait(POLL_S) and is_alive(sayso):
-        pass
+    while is_alive(sayso):
+        with suppress(Empty):
+            over.get(timeout=POLL_S)
+            break
     family = descendants(os.getpid())  # Now, since elsewhere than on Linux an orphan is lost.
     child.terminate()
     with suppress(subprocess.TimeoutExpired):
@@ -43,13 +46,13 @@ def _hold(sayso: psutil.Process, program: str, *arguments: str) -> int:
     return status if (status := child.wait()) >= 0 else 128 - status
 
 
-def _wait(child: subprocess.Popen[bytes], over: threading.Event) -> None:
+def _wait(child: subprocess.Popen[bytes], over: SimpleQueue[None]) -> None:
     if sys.platform == "linux":  # Adopted children would pile up as zombies.
         with suppress(ChildProcessError):
             while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)) and ended.si_pid != child.pid:
                 os.waitpid(ended.si_pid, 0)
     child.wait()
-    over.set()
+    over.put(None)
 
 
 def descendants(pid: int) -> list[psutil.Process]:
