@@ -62,7 +62,8 @@ class Meeting:
                 except OSError as error:
                     cut_short = error.strerror
                 self.stop.set()
-        await writing
+        with contextlib.closing(transcript):
+            await writing
         if cut_short:
             raise SaysoError(f"The recording has stopped: {cut_short}. The notes up to then are in {folder}.")
         return folder
@@ -71,7 +72,8 @@ class Meeting:
         """A recording that was made elsewhere, or whose transcript was cut short."""
         next(files.read(path))  # A broken file leaves no folder behind.
         folder, pieces = self._new_folder(), (piece[:, None] for piece in files.in_blocks(files.read(path), RATE))
-        await asyncio.to_thread(self.write_down, pieces, TranscriptFile(folder / TRANSCRIPT))
+        with contextlib.closing(TranscriptFile(folder / TRANSCRIPT)) as transcript:
+            await asyncio.to_thread(self.write_down, pieces, transcript)
         return folder
 
     async def summarise(self, folder: Path) -> str:
@@ -87,13 +89,12 @@ class Meeting:
         return summary
 
     def write_down(self, pieces: Iterable[Samples], transcript: TranscriptFile) -> None:
-        with contextlib.closing(transcript):
-            recogniser, memory = models.recogniser(self._settings), open_memory(self._settings)
-            for line in lines(pieces, recogniser):
-                transcript.add(str(line))
-                if notice := memory.keep_line(line.speaker, line.text, meeting=transcript.path.parent.name):
-                    self._notify(notice)
-                self._on_line(line)
+        recogniser, memory = models.recogniser(self._settings), open_memory(self._settings)
+        for line in lines(pieces, recogniser):
+            transcript.add(str(line))
+            if notice := memory.keep_line(line.speaker, line.text, meeting=transcript.path.parent.name):
+                self._notify(notice)
+            self._on_line(line)
 
     def _warn_of_failure(self, writing: asyncio.Task[None]) -> None:
         if not self.stop.is_set() and not writing.cancelled() and (error := writing.exception()):

@@ -33,7 +33,7 @@ def check_speakable(text: str) -> None:
 
 async def say(settings: Settings, text: str, voice: Voice | None = None) -> None:
     speaker = Speaker()
-    speech = _speech(settings, text, speaker, voice)
+    speech = await _speech(settings, text, speaker, voice)
     async with unless_held(settings, SILENCING, not_speaking):
         with devices.play(devices.choose("speaker", settings.audio.speaker), speaker.next_block):
             await speech.run()
@@ -42,7 +42,7 @@ async def say(settings: Settings, text: str, voice: Voice | None = None) -> None
 
 async def say_to_file(settings: Settings, text: str, path: Path, voice: Voice | None = None) -> None:
     speaker = Speaker()
-    speech = _speech(settings, text, speaker, voice)
+    speech = await _speech(settings, text, speaker, voice)
 
     async def write() -> None:
         while True:
@@ -54,10 +54,11 @@ async def say_to_file(settings: Settings, text: str, path: Path, voice: Voice | 
             await speech.run()
 
 
-def _speech(settings: Settings, text: str, speaker: Speaker, voice: Voice | None) -> Speech:
+async def _speech(settings: Settings, text: str, speaker: Speaker, voice: Voice | None) -> Speech:
     check_speakable(text)
     spoken = main_language(speakable(text), settings.language)
-    voice = voice or models.voice(settings.model_copy(update={"language": spoken.code}), must_speak=True)
+    in_that_language = settings.model_copy(update={"language": spoken.code})
+    voice = voice or await asyncio.to_thread(models.voice, in_that_language, must_speak=True)
     speech = Speech(voice, spoken, speaker)
     speech.add(text)
     speech.end()

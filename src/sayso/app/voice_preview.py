@@ -1,5 +1,6 @@
 """Speaking with one voice and no other, so that its faults show."""
 
+import asyncio
 from pathlib import Path
 
 from sayso.app import voices
@@ -19,7 +20,8 @@ async def preview(settings: Settings, name: str, text: str | None, output: Path 
     if known := settings.personas.get(find_name(name, settings.personas) or ""):
         code = language(known.language or code).code
         name = known.voice or settings.mouth.voice or voices.own_name(code)
-    chosen = voices.build(name, settings, LocalVoices(lambda code: voices.own_voice(code, settings.mouth.speed), fail))
+    local = LocalVoices(lambda code: voices.own_voice(code, settings.mouth.speed), fail)
+    chosen = await asyncio.to_thread(voices.build, name, settings, local)
     code = code if chosen.speaks(code) else chosen.languages[0]
     if text and not chosen.speaks(code := language_of(text, code).code):
         raise BadUsage(f"{name} speaks only {', '.join(chosen.languages)}, and that text is in {code}.")

@@ -28,6 +28,10 @@ class Commands(click.Group):
             raise  # The reader has seen enough, and click leaves quietly.
         except (SaysoError, OSError, click.ClickException) as error:
             ctx.exit(failed(error))
+        except Exception as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # ONNX Runtime makes an ImportError of it.
+                raise click.Abort from None
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

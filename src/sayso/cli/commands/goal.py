@@ -13,14 +13,13 @@ from sayso.cli.output import json_option, show, warn
 @json_option
 def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget: float | None, as_json: bool) -> None:
     """Let the model reach a goal with the tools. Changes are only previewed, unless you add --execute."""
-    import asyncio
     import json
-    import signal
     import sys
 
     from sayso import config
     from sayso.app.goal import pursue
     from sayso.app.guard import open_guard
+    from sayso.cli import running
     from sayso.cli.guarded import ask, report
     from sayso.guard import Outcome, Progress, Tier, Waiting
     from sayso.mind.goal import Call, Face
@@ -45,8 +44,7 @@ def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget
     given = {name: value for name, value in {"max_steps": max_steps, "budget_usd": budget}.items() if value is not None}
     settings = settings.model_copy(update={"goal": settings.goal.model_copy(update=given)})
     guard = open_guard(settings)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    ending = asyncio.run(pursue(text, Face("goal", approve, not execute, progress), settings, guard, warn))
+    ending = running.run(pursue(text, Face("goal", approve, not execute, progress), settings, guard, warn))
 
     run = guard.audit.run(ending.run or "")
     if as_json:
