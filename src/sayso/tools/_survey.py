@@ -50,7 +50,8 @@ class Survey:
 
 def survey(top: str, wanted: Wanted, context: Context) -> Survey:
     status = os.lstat(top)
-    whole = _walk(wanted, FIRST_ROUND_S, [(top, status.st_blocks * 512 if HAS_BLOCKS else 0)])
+    # Level by level at first: that leaves many folders of one depth, which make even shares.
+    whole = _walk(wanted, FIRST_ROUND_S, [(top, status.st_blocks * 512 if HAS_BLOCKS else 0)], oldest_first=True)
     # Only a fork starts quickly enough to pay, and it is safe only in a process with one thread.
     may_fork = sys.platform == "linux" and threading.active_count() == 1
     cores = min(os.cpu_count() or 1, MAX_WORKERS) if may_fork else 1
@@ -91,10 +92,10 @@ def _side_by_side(walks: list[Callable[[], Survey]]) -> list[Survey]:
         return [walks[0](), *map(pickle.load, answers)]
 
 
-def _walk(wanted: Wanted, seconds: float, pending: list[tuple[str, int]]) -> Survey:
+def _walk(wanted: Wanted, seconds: float, pending: list[tuple[str, int]], oldest_first: bool = False) -> Survey:
     part, deadline, smallest_kept = Survey(pending), time.monotonic() + seconds, 0
     while pending and time.monotonic() < deadline:
-        folder, total = pending.pop()
+        folder, total = pending.pop(0 if oldest_first else -1)
         try:
             held = {} if folder == "/proc" else statuses(folder)
         except OSError:
