@@ -11,3 +11,6 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 # After each product NumPy's threads spin for a while, which makes the model that runs next four times slower.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Pydantic would look through every installed package for plugins.
+os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+os.unsetenv("PYDANTIC_DISABLE_PLUGINS")  # It stays in `os.environ`, where pydantic reads it, but is not inherited.

@@ -17,7 +17,7 @@ from sayso.engines.coding_agents import Agent
 Message = dict[str, Any]
 LONGEST_LINE = 64 * 1024 * 1024
 GOODBYE_S = 1.5
-_WITHHELD = re.compile("^SAYSO_|(?:^|_)(?:API)?KEY(?:_|$)|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_WITHHELD = re.compile("^SAYSO_|^PYDANTIC_DISABLE|(?:^|_)(?:API)?KEY(?:_|$)|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class Wire:

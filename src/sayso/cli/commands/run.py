@@ -11,12 +11,10 @@ from sayso.cli.output import json_option
 def command(tool: str, params: str, execute: bool, as_json: bool) -> None:
     """Run one tool. Changes are only previewed, unless you add --execute."""
     import json
-    import os
     from contextlib import closing
 
     from sayso.core import garbage
 
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # It would look through every installed package for them.
     with garbage.starting_tools():
         from sayso.app.guard import open_guard
         from sayso.cli.guarded import report, terminal_caller
