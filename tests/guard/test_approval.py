@@ -133,7 +133,7 @@ def test_calls_in_one_run_are_undone_together(root, guard):
         guard.call("files", {"action": "move", "path": str(root / source), "destination": str(root / target)}, YES, run)
     run.mark("done")
     assert guard.audit.run(run.id)["steps"] == 2
-    assert (guard.undo().restored, tree(root)) == (2, {"a": "a"})
+    assert (guard.undo().restored, tree(root)) == (1, {"a": "a"})
 
 
 def test_the_kill_file_refuses_calls_and_approvals_but_not_undo(root, guard, call):

@@ -27,8 +27,16 @@ def test_undo_keeps_what_the_user_wrote_since(root, guard, call):
     fill(root, {"a": "old"})
     call("files", action="write", path=root / "a", content="Sayso's")
     fill(root, {"a": "the user's own"})
-    assert guard.undo().left
+    [why] = guard.undo().left
+    assert "has changed since" in why and "the earlier one stays at" in why
     assert tree(root) == {"a": "the user's own"}
+
+
+def test_undo_names_each_path_once(root, guard, call):
+    fill(root, {"a": "old"})
+    call("files", action="write", path=root / "a", content="new")
+    call("files", action="move", path=root / "a", destination=root / "A")
+    assert guard.undo().deeds == guard.undo().deeds == {str(root / "a"): "put back"}
 
 
 def test_undo_leaves_a_taken_name_alone_and_can_try_again(root, guard, call):

@@ -4,15 +4,18 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import Any
 
 import click
 
 from sayso.cli.output import erase_progress, show, show_progress, warn
-from sayso.guard import Caller, Done, Failed, Outcome, Progress, Stopped, Tier, Waiting
+from sayso.guard import Caller, Done, Failed, Outcome, Progress, Stopped, Tier, Undone, Waiting
 from sayso.guard.outcomes import LISTED_STEPS, plural
 
 QUIET_S = 0.5
+PREVIEW = "This is a preview. `sayso approve {0}` carries it out."
+FOLLOW_UP = "Your files have not changed yet. `sayso approve {0}` applies this, or with --rollback drops it."
 
 
 def terminal_caller(*, execute: bool, as_json: bool) -> Caller:
@@ -44,7 +47,7 @@ def preview(waiting: Waiting, limit: int | None = LISTED_STEPS) -> str:
     lines = ["  " + line.replace("\n", "\\n") for line in plan.lines(limit)]
     if more := len(plan.steps) - len(lines):
         lines.append(f"  ... and {more:,} more, which `sayso show {waiting.run}` lists")
-    return "\n".join(filter(None, [*lines, plan.detail, waiting.message]))
+    return "\n".join(filter(None, [*lines, plan.detail.rstrip("\n"), waiting.message]))
 
 
 def report(outcome: Outcome, as_json: bool) -> None:
@@ -55,7 +58,8 @@ def report(outcome: Outcome, as_json: bool) -> None:
     match outcome:
         case Waiting(run):
             caution = " It cannot be undone." if outcome.plan.tier is Tier.IRREVERSIBLE else ""
-            show(False, {}, f"{preview(outcome)}\nThis is a preview. `sayso approve {run}` carries it out.{caution}")
+            advice = FOLLOW_UP if outcome.follow_up else PREVIEW
+            show(False, {}, f"{preview(outcome)}\n{advice.format(run)}{caution}")
         case Done(result=result):
             show(False, {}, "\n".join(filter(None, [result.text.rstrip("\n"), result.summary])))
         case _:
@@ -64,6 +68,14 @@ def report(outcome: Outcome, as_json: bool) -> None:
             warn(f"sayso: {outcome.message}")
     if isinstance(outcome, Done | Failed | Stopped) and outcome.undoable:
         show(False, {}, f"`sayso undo {outcome.run}` reverses the changes.")
+
+
+def undo_report(undone: Undone) -> str:
+    lines = [f"  {deed} {path}".replace("\n", "\\n") for path, deed in islice(undone.deeds.items(), LISTED_STEPS)]
+    if more := undone.restored - len(lines):
+        lines.append(f"  ... and {more:,} more")
+    again = [f"Once that is cleared up, `sayso undo {undone.run}` tries the rest again."] if undone.left else []
+    return "\n".join([*lines, *undone.left[:LISTED_STEPS], undone.message, *again])
 
 
 def run_line(run: Mapping[str, Any]) -> str:

@@ -46,8 +46,10 @@ def carry_out(plan: Plan, tool: Tool[Any], journal: Journal, context: Context) -
             journal.remove_unused_trash(context.run.id)
     counts, problems = count(execution.done), execution.problems
     deeds = [words.format(plural(counts[kind], noun)) for kind, (words, noun) in _DEEDS.items() if kind in counts]
-    summary = f"{(', '.join(deeds) or 'nothing was changed').capitalize()}. {plan.remark}".strip()
-    if failed := len(plan.steps) - len(execution.done):
+    counted = f"{(', '.join(deeds) or 'nothing was changed').capitalize()}."
+    failed = len(plan.steps) - len(execution.done)
+    summary = f"{counted if failed else plan.when_done or counted} {plan.remark}".strip()
+    if failed:
         summary += f" {failed:,} of {plural(len(plan.steps), 'step')} not done. {problems[-1]}"
         summary += f"\n{plan.on_conflict}" if plan.on_conflict else ""
     facts = {**plan.facts, "counts": counts, "failed": failed, "problems": problems[-LISTED_STEPS:]}

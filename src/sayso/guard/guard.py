@@ -119,8 +119,8 @@ class Guard:
             raise SaysoError(f"Run {found['id']} is still going. End it first, with `sayso stop`.")
         if not self._journal.has(found["id"]):
             raise SaysoError(f"Run {found['id']} has nothing to undo: it changed no files, was undone, or is too old.")
-        restored, left = self._journal.undo(found["id"], lambda done, total: progress(Progress(done, total, "Undoing")))
-        undone = Undone(found["id"], found["title"], restored, left)
+        deeds, left = self._journal.undo(found["id"], lambda done, total: progress(Progress(done, total, "Undoing")))
+        undone = Undone(found["id"], found["title"], deeds, left)
         record = Run(undone.run, self._records)
         record.note("undo", " ".join([undone.message, *undone.left[:20]]), decision="done")
         record.mark("partly undone" if undone.left else "undone")

@@ -68,29 +68,33 @@ class Journal:
         rows = self._records.read("SELECT run FROM journal WHERE NOT tried ORDER BY id DESC LIMIT 1")
         return rows[0]["run"] if rows else None
 
-    def undo(self, run: str, progress: Callable[[int, int], None]) -> tuple[int, list[str]]:
-        """Returns how many changes were reversed, and why others were not. Those stay, for another try."""
-        restored, before = 0, 2**63 - 1
-        left: list[str] = []
+    def undo(self, run: str, progress: Callable[[int, int], None]) -> tuple[dict[str, str], list[str]]:
+        """Returns what was done at each path, and why others were left. Those stay, for another try."""
+        # By path, since a replaced file has two entries and is one change to the user.
+        deeds: dict[str, str] = {}
+        left: dict[str, str] = {}
         settled: list[int] = []
+        before = 2**63 - 1
         total = self._records.read("SELECT count(*) FROM journal WHERE run = ?", [run])[0][0]
         query = "SELECT * FROM journal WHERE run = ? AND id < ? ORDER BY id DESC LIMIT ?"
         while rows := self._records.read(query, (run, before, PAGE)):
             progress(len(settled) + len(left), total)
             for row in rows:
                 source, target = os.fsdecode(row["source"]), os.fsdecode(row["target"])
+                path, deed = (source, "put back") if row["kind"] == "rename" else (target, "removed")
                 try:
-                    restored += _reverse(Entry(row["kind"], source, target, Stamp(*json.loads(row["stamp"]))))
+                    if _reverse(Entry(row["kind"], source, target, Stamp(*json.loads(row["stamp"])))):
+                        deeds.pop(target, None)  # It was only on its way through there.
+                        deeds[path] = deed
                     settled.append(row["id"])
-                except Conflict as conflict:
-                    left.append(str(conflict))
-                except OSError as error:
-                    left.append(f"{target} could not be put back: {error.strerror}.")
+                except (Conflict, OSError) as error:
+                    why = f"{target} could not be put back: {error.strerror}." if isinstance(error, OSError) else error
+                    left[path] = f"{left.get(path, '')} {why}".lstrip()
             before = rows[-1]["id"]
         self.remove_unused_trash(run)
         self.forget(settled)
         self._records.write_or_hold("UPDATE journal SET tried = 1 WHERE run = ?", [run])
-        return restored, left
+        return deeds, list(left.values())
 
     def record_trash(self, run: str, folder: str) -> None:
         self._records.write("INSERT INTO trash VALUES (?, ?, ?)", (os.fsencode(folder), run, time.time()))

@@ -98,8 +98,12 @@ Outcome = Done | Waiting | Refused | Failed | Stopped
 class Undone:
     run: str
     title: str
-    restored: int
+    deeds: Mapping[str, str]  # What was done at each path: "put back" or "removed".
     left: Sequence[str]  # What could not be put back, each with its reason.
+
+    @property
+    def restored(self) -> int:
+        return len(self.deeds)
 
     @property
     def message(self) -> str:

@@ -73,6 +73,7 @@ class Copy:
     target: str
     stamp: Stamp
     replaces: Stamp | None = None
+    staged: bool = False  # The source is a file of Sayso's own, so to the user this step writes the target.
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +106,8 @@ _KINDS: dict[type, str] = dict(
 
 
 def describe(step: Step) -> str:
+    if isinstance(step, Copy) and step.staged:
+        return f"{'change' if step.replaces else 'add'} {step.target}"
     words = _KINDS[type(step)].replace("_", " ")
     if isinstance(step, Move | Copy | Convert):
         words += f" {step.source} ->"
@@ -118,7 +121,7 @@ def removes(step: Step) -> bool:
 
 
 def count(steps: Sequence[Step]) -> dict[str, int]:
-    counts = Counter(_KINDS[type(step)] for step in steps)
+    counts = Counter("write" if getattr(step, "staged", False) else _KINDS[type(step)] for step in steps)
     counts["replace"] = sum(map(removes, steps)) - counts["trash"]
     return dict(+counts)
 
@@ -132,6 +135,7 @@ class Plan:
     facts: Mapping[str, Any] = field(default_factory=dict)
     detail: str = ""  # Shown in full before approval: a diff, or a command.
     remark: str = ""  # What was left out. It is said before and after.
+    when_done: str = ""  # Said once every step has run, in place of a count of the steps.
     on_conflict: str = ""  # If set, no step runs unless every target is as it was, and this is then the advice.
     action: Mapping[str, Any] | None = None
     folder: str | None = None  # Where the action works, for standing approvals.

@@ -102,6 +102,7 @@ def _read_back(tool: str, plan: Plan, spoken: Language) -> str:
                 spoken.say("plan_budget", usd=f"{usd:.2f}"),
                 "" if sandboxed else spoken.say("plan_unsandboxed"),
             ]
+            return " ".join(filter(None, [phrasing.sentences(said, spoken), check and only_shown(check)]))
         case _:
             return spoken.say("read_back", action=plan.summary)
     return f"{phrasing.sentences(said, spoken)} {only_shown(plan.summary)}"

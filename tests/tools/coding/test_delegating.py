@@ -36,6 +36,27 @@ def test_a_finished_change_is_spoken_with_its_size_and_check(delegate):
     assert "修改了2个文件。检查通过了。" in word_outcome(checked, language("zh"))
 
 
+def test_the_read_back_shows_the_goal_once_and_the_check_as_typed(delegate):
+    text = word_outcome(delegate("true", caller=NOBODY, verify_command="pytest -q"), language("en"))
+    assert text.count("Fix it") == 1 and "`pytest -q`" in text
+
+
+def test_preview_approval_and_undo_name_the_repository_and_its_files(repository, monkeypatch, sayso):
+    use_script(monkeypatch, "echo new > app.py; echo new > added; rm notes")
+    params = json.dumps({"goal": "Fix it", "working_dir": str(repository)})
+    preview = sayso("run", "delegate_coding", "--execute", "--params", params).stdout
+    files = f"3 files in {repository}: added, app.py, notes."
+    assert preview.startswith(f"  trash {repository}/notes\n  add {repository}/added\n  change {repository}/app.py\n")
+    assert files in preview and _scratch.area() not in preview
+    run = sayso("approve", "--json").lines[0]["run"]
+    assert sayso("approve", run).stdout.startswith(f"Applied script's change to {files}")
+    undone = sayso("undo").stdout
+    assert undone.startswith(
+        f"  put back {repository}/app.py\n  removed {repository}/added\n  put back {repository}/no"
+    )
+    assert "3 changes reversed" in undone
+
+
 def test_the_copy_has_uncommitted_work_and_history_but_nothing_ignored(delegate, either_way):
     said = delegate("cat notes staged draft; ls; git log --format=%s; git branch; touch x").plan.facts["said"]
     assert said.startswith("edited\nstaged\nuntracked\n") and said.endswith("First commit\n* main")

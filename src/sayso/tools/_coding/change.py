@@ -18,6 +18,7 @@ from sayso.tools._steps import stamp
 
 PATCH = "change.patch"
 MAX_CHANGES, MAX_BYTES = 20_000, 256 * 2**20
+MAX_NAMED = 5
 # What running a project leaves behind, even one with no .gitignore.
 _LITTER = frozenset(("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node_modules", ".venv"))
 
@@ -38,9 +39,7 @@ class Change:
     def remark(self) -> str:
         reasons = ((self.left_out, "tools may not write"), (self.ignored, "git ignores"))
         return " ".join(
-            f"Left out {plural(len(paths), 'file')} that {why}: {', '.join(paths[:5])}{', ...' if paths[5:] else ''}."
-            for paths, why in reasons
-            if paths
+            f"Left out {plural(len(paths), 'file')} that {why}: {first_few(paths)}." for paths, why in reasons if paths
         )
 
 
@@ -88,7 +87,7 @@ def steps(change: Change, copy: IsolatedCopy, folder: str) -> list[Step]:
     found += [MakeFolder(target(path)) for path in needed if path in copy.originals or not os.path.isdir(target(path))]
     for path in change.written:
         source, original = os.path.normpath(f"{folder}/b/{path}"), copy.originals.get(path)
-        found.append(Copy(source, target(path), stamp(source), original.stamp if original else None))
+        found.append(Copy(source, target(path), stamp(source), original.stamp if original else None, staged=True))
     return found
 
 
@@ -133,6 +132,10 @@ def _restore(copy: IsolatedCopy, path: str, to: str) -> None:
         with open(to, "xb") as file:
             file.write(copy.recorded(original.place))
         os.chmod(to, original.mode & 0o777 | stat.S_IWUSR)
+
+
+def first_few(paths: list[str]) -> str:
+    return ", ".join(paths[:MAX_NAMED]) + (f" and {len(paths) - MAX_NAMED:,} more" if paths[MAX_NAMED:] else "")
 
 
 def _above(path: str) -> Iterator[str]:

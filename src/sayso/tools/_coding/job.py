@@ -17,7 +17,7 @@ from sayso.guard.stopping import Interrupted
 from sayso.tools import _scratch
 from sayso.tools._budget import Budget
 from sayso.tools._coding import full_disk
-from sayso.tools._coding.change import PATCH, Change, set_aside, steps
+from sayso.tools._coding.change import PATCH, Change, first_few, set_aside, steps
 from sayso.tools._coding.copy import IsolatedCopy
 from sayso.tools._coding.order import Order
 from sayso.tools._coding.workplace import Checked, Workplace
@@ -136,20 +136,23 @@ class _Job:
 
     def _offer(self, change: Change, checked: Checked | None, copy: IsolatedCopy, aside: str) -> Plan:
         patch, budget = os.path.join(aside, PATCH), self._budget
+        files = f"{plural(len(change.paths), 'file')} in {copy.repository}: {first_few(change.paths)}"
         said = [
-            f"{self._agent.title} changed {plural(len(change.paths), 'file')} in {os.path.basename(copy.repository)}.",
+            f"{self._agent.title} proposes a change to {files}.",
             checked.summary if checked else "No check was run.",
             "The judge said OK." if self._judge else "",
             f"It cost ${budget.spent_usd:.2f}." if budget.all_measured else "Its cost is unmeasured.",
         ]
         rest = f"\n... The whole diff is in {patch}" if change.diff[MAX_SHOWN:] else ""
+        merge = ["git", "-C", copy.repository, "apply", "--reject", patch]
         return Plan(
             " ".join(filter(None, said)),
             steps(change, copy, aside),
             self._facts | budget.facts | {"patch": patch},
             detail=change.diff[:MAX_SHOWN] + rest,
             remark=change.remark,
-            on_conflict=f"To merge the change yourself: git apply --reject {shlex.quote(patch)}",
+            when_done=f"Applied {self._agent.title}'s change to {files}. Nothing was staged or committed.",
+            on_conflict=f"To merge the change yourself: {shlex.join(merge)}",
         )
 
 

@@ -9,6 +9,7 @@ from sayso.core.errors import BadUsage, Denied
 from sayso.engines.coding_agents import find_agent
 from sayso.guard import Context, Params, Plan, sandbox
 from sayso.guard.globs import inside
+from sayso.guard.outcomes import plural
 from sayso.tools._budget import Budget
 from sayso.tools._coding.git import top_of
 from sayso.tools._coding.headless import HEADLESS
@@ -64,11 +65,11 @@ def propose(request: Request, context: Context, rounds: int = 1, judges: int = 0
     said = [
         f'Have {agent.title} work in a copy of {os.path.basename(repository)} on: "{goal}".',
         order.check and f"Then run `{order.check}`.",
-        judged_by and f"{judged_by} judges the result, for up to {rounds} round{'s' * (rounds > 1)}.",
         f"The budget is ${order.budget_usd:.2f}." if measured else "Sayso may be unable to measure what it costs.",
         "" if order.sandboxed else "There is no sandbox here, so it could reach your other files.",
     ]
     detail = f"The agent can read {repository} and send it to its model. Its change will wait for your approval."
+    detail += judged_by and f" {judged_by} judges the result, for up to {plural(rounds, 'round')}."
     facts = {"agent": agent.title, "path": repository, "sandboxed": order.sandboxed}
     return Plan(" ".join(filter(None, said)), facts=facts, detail=detail, action=asdict(order), folder=repository)
 
