@@ -24,6 +24,11 @@ def test_preview_approve_show_and_undo(root, sayso):
     assert sayso("runs", "--summary", "--json").lines[0]["by_status"] == {"undone": 1}
 
 
+def test_a_name_cannot_reverse_the_text_of_a_preview(root, sayso):
+    fill(root, ["\u202efdp.txt"])
+    assert "/\ufffdfdp.txt" in sayso("run", "organize_files", "--params", '{"path": "~/Downloads"}').stdout
+
+
 def test_rollback_drops_the_plan(root, guard, sayso):
     params = json.dumps({"action": "write", "path": str(root / "a"), "content": ""})
     run = sayso("run", "files", "--params", params, "--json").lines[0]["run"]

@@ -32,6 +32,19 @@ def test_undo_keeps_what_the_user_wrote_since(root, guard, call):
     assert tree(root) == {"a": "the user's own"}
 
 
+def test_ctrl_c_in_an_undo_says_how_to_finish_it(root, guard, call):
+    def interrupt(progress):
+        if progress.done:
+            raise KeyboardInterrupt
+
+    before = tree(fill(root, [f"{number}.pdf" for number in range(600)]))
+    run = call("organize_files", path=root).run
+    with pytest.raises(SaysoError, match=f"sayso undo {run}"):
+        guard.undo(progress=interrupt)
+    assert guard.audit.run(run)["status"] == "partly undone"
+    assert not guard.undo().left and tree(root) == before
+
+
 def test_undo_names_each_path_once(root, guard, call):
     fill(root, {"a": "old"})
     call("files", action="write", path=root / "a", content="new")

@@ -74,3 +74,22 @@ def test_open_opens_only_documents(root, guard, call, monkeypatch):
     assert waiting.plan.tier is Tier.UNDOABLE
     assert isinstance(guard.settle(waiting, True, NOBODY), Done)
     assert opener.with_suffix(".log").read_text() == f"{root}/a.pdf\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has names that are not Unicode")
+def test_a_name_that_is_not_utf_8_can_be_given_back_as_it_was_listed(root, call):
+    fill(root, {"caf\udce9.txt": "menu"})
+    [entry] = call("files", action="list", path=root).record()["result"]["entries"]
+    assert call("files", action="read", path=root / entry["name"]).result.text == "menu"
+
+
+def test_a_folders_name_is_not_written_as_a_file(root, call):
+    assert "names a folder" in call("files", action="write", path=f"{root}/new/", content="").message
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no FIFOs")
+@pytest.mark.parametrize(("tool", "more"), [("files", {"action": "read"}), ("transcode_media", {})])
+def test_a_pipe_is_refused_in_plain_words(root, call, tool, more):
+    os.mkfifo(pipe := root / "a.mp4")
+    outcome = call(tool, NOBODY, path=pipe, **more)
+    assert isinstance(outcome, Failed) and outcome.message.startswith(str(pipe))

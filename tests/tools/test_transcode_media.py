@@ -1,10 +1,17 @@
+import json
 import os
 import subprocess
 
+import psutil
+import pytest
+
+from sayso.core.tether import is_alive
 from sayso.guard import Done, Failed
 from sayso.tools import transcode_media
 from tests.support import needs
 from tests.support.guarded import files_in, fill, tree
+from tests.support.processes import started
+from tests.support.waiting import wait_until
 
 
 def film(path):
@@ -70,3 +77,15 @@ def test_what_is_converted_already_is_skipped_until_something_differs(root, call
     (root / "b.wav").unlink()
     assert [converted(), converted()] == [1, 0]
     assert call("transcode_media", path=root / "a.mov", destination=root, format="flac").result.facts["files"] == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The stand-in is a shell script")
+def test_ffmpeg_ends_with_a_sayso_that_is_killed(root, tmp_path, monkeypatch):
+    (ffmpeg := tmp_path / "ffmpeg").write_text("#!/bin/sh\nexec sleep 100\n")
+    ffmpeg.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    params = json.dumps({"path": str(fill(root, ["a.mp4"])), "format": "mp3"})
+    with started("run", "transcode_media", "--execute", "--params", params) as sayso:
+        family = psutil.Process(sayso.pid).children
+        [child] = wait_until(lambda: [each for each in family(recursive=True) if each.name() == "sleep"])
+    wait_until(lambda: not is_alive(child))

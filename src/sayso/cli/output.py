@@ -24,11 +24,11 @@ def _language_tag(_context: click.Context, _option: click.Parameter, written: st
 
 language_option = click.option("--language", callback=_language_tag, help="A code such as en, zh-TW or ru, or auto.")
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Text from files and models must not steer the terminal."""
+    """Text from files and models must not steer the terminal, or reverse the order in which it shows a name."""
     return _CONTROL.sub("\ufffd", text)
 
 

@@ -119,9 +119,13 @@ class Guard:
             raise SaysoError(f"Run {found['id']} is still going. End it first, with `sayso stop`.")
         if not self._journal.has(found["id"]):
             raise SaysoError(f"Run {found['id']} has nothing to undo: it changed no files, was undone, or is too old.")
-        deeds, left = self._journal.undo(found["id"], lambda done, total: progress(Progress(done, total, "Undoing")))
-        undone = Undone(found["id"], found["title"], deeds, left)
-        record = Run(undone.run, self._records)
+        record = Run(found["id"], self._records)
+        try:
+            deeds, left = self._journal.undo(record.id, lambda done, total: progress(Progress(done, total, "Undoing")))
+        except KeyboardInterrupt:
+            record.mark("partly undone")
+            raise stopping.Interrupted(f"Cancelled midway. `sayso undo {record.id}` reverses the rest.") from None
+        undone = Undone(record.id, found["title"], deeds, left)
         record.note("undo", " ".join([undone.message, *undone.left[:20]]), decision="done")
         record.mark("partly undone" if undone.left else "undone")
         return undone
@@ -202,9 +206,11 @@ class Guard:
             outcome = Stopped(run.id, name, str(stop) or "Cancelled.", self._journal.has(run.id))
         except Denied as denial:
             outcome = Refused(run.id, name, str(denial))
-        except (SaysoError, OSError) as error:
-            status = error.exit_status if isinstance(error, SaysoError) else 1
-            outcome = Failed(run.id, name, str(error), status, undoable=self._journal.has(run.id))
+        except SaysoError as error:
+            outcome = Failed(run.id, name, str(error), error.exit_status, undoable=self._journal.has(run.id))
+        except OSError as error:
+            reason = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+            outcome = Failed(run.id, name, reason, undoable=self._journal.has(run.id))
         except sqlite3.OperationalError as error:
             outcome = Failed(run.id, name, str(database.explained(error)), undoable=self._journal.has(run.id))
         finally:

@@ -17,6 +17,8 @@ from sayso.guard.walking import walk
 AnyPath = str | os.PathLike[str]
 # The other surrogates stand for the bytes of a name that is not UTF-8.
 _NOT_IN_PATHS = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+# Such a byte as results spell it (see `encodable`), and so as a model gives it back.
+_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
 
 class Policy:
@@ -59,6 +61,8 @@ class Policy:
         if not text or _NOT_IN_PATHS.search(text):
             raise BadUsage(f"{text!r} is not a path.")
         text = os.path.expanduser(text)
+        if _ESCAPED_BYTE.search(text) and not os.path.lexists(text):
+            text = _ESCAPED_BYTE.sub(lambda found: chr(int(found[1], 16)), text)
         folder, name = os.path.split(text.rstrip(os.sep) or text)
         whole = follow or name in ("", ".", "..")
         resolved = os.path.realpath(text) if whole else os.path.join(os.path.realpath(folder), name)

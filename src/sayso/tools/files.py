@@ -42,6 +42,8 @@ def files(params: Files, context: Context) -> Result | Plan:
             return _list(_steps.existing_folder(policy.readable(params.path)), params.offset, context)
         case Files(action="read"):
             return _read(policy.readable(params.path), params.offset)
+        case Files(action="write") if params.path.endswith(("/", os.sep)):
+            raise BadUsage(f"{params.path} names a folder. Give the name of a file in it.")
         case Files(action="write", content=str(content)):
             return _write(policy.writable(params.path), content)
         case Files(action="move" | "copy", destination=str(destination)):

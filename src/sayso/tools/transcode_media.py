@@ -62,6 +62,8 @@ def transcode_media(params: Transcode, context: Context) -> Plan:
     policy, path = context.policy, context.policy.readable(params.path)
     beside = path if os.path.isdir(path) else os.path.dirname(path)
     folder = policy.writable(params.destination or os.path.join(beside, OUTPUT_FOLDER))
+    if not (os.path.isdir(path) or os.path.isfile(path)):
+        raise SaysoError(f"{path} is not a file or a folder.")
     _ffmpeg()
     sources = _media_in(path, folder, params, context) if os.path.isdir(path) else [path]
     if not sources:
@@ -129,7 +131,7 @@ def convert(step: Convert, output: str, context: Context) -> None:
     reading = ["-protocol_whitelist", "file", "-format_whitelist", DEMUXERS, "-i", f"file:{step.source}"]
     for encoder, encoding in attempts.items():
         command = [*_ffmpeg(), "-progress", "pipe:1", *reading, *encoding, "-y", f"file:{output}"]
-        finished = run_child(command, context, on_line=progress)
+        finished = run_child(command, context, tether=True, on_line=progress)
         # Some versions end with status 0 when it is the end of the file that does not fit.
         for code in full_disk.ERRORS:
             if f": {os.strerror(code)}" in finished.stderr:

@@ -57,6 +57,13 @@ def test_preview_approval_and_undo_name_the_repository_and_its_files(repository,
     assert "3 changes reversed" in undone
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows removes no folder that is in use")
+def test_a_named_repository_needs_no_working_folder(delegate, root, monkeypatch):
+    monkeypatch.chdir(gone := fill(root / "gone", ["a"]))
+    shutil.rmtree(gone)
+    assert delegate("touch x").plan.facts["files"] == ["x"]
+
+
 def test_the_copy_has_uncommitted_work_and_history_but_nothing_ignored(delegate, either_way):
     said = delegate("cat notes staged draft; ls; git log --format=%s; git branch; touch x").plan.facts["said"]
     assert said.startswith("edited\nstaged\nuntracked\n") and said.endswith("First commit\n* main")
