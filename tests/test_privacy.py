@@ -3,6 +3,8 @@ import os
 import subprocess
 import sys
 
+from sayso import users_environment
+
 
 def test_onnx_runtime_is_told_to_send_no_telemetry_before_it_loads():
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
@@ -10,11 +12,11 @@ def test_onnx_runtime_is_told_to_send_no_telemetry_before_it_loads():
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split() == ["1", "False"]
 
 
-def test_pydantic_loads_no_plugins_in_sayso_and_is_left_alone_in_its_children():
-    environment = {name: value for name, value in os.environ.items() if name != "PYDANTIC_DISABLE_PLUGINS"}
-    asking = "import os; print(os.getenv('PYDANTIC_DISABLE_PLUGINS'), flush=True)"
-    script = f"import subprocess, sys, sayso; {asking}; subprocess.run([sys.executable, '-c', {asking!r}])"
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split() == ["1", "None"]
+def test_what_sayso_sets_for_its_libraries_does_not_reach_the_users_programs():
+    script = "import os, sayso; print(os.environ['OPENBLAS_NUM_THREADS'], *sayso.users_environment().items())"
+    environment = users_environment() | {"OPENBLAS_NUM_THREADS": "8"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert printed.startswith("1 ") and "('OPENBLAS_NUM_THREADS', '8')" in printed and "PYDANTIC" not in printed
 
 
 def test_private_mode_keeps_what_was_asked_out_of_the_audit(sayso, monkeypatch, tmp_path):

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import IO, Any
 
+from sayso import users_environment
 from sayso.core.errors import SaysoError
 from sayso.core.tether import descendants, kill_all
 from sayso.engines.coding_agents import Agent
@@ -17,7 +18,7 @@ from sayso.engines.coding_agents import Agent
 Message = dict[str, Any]
 LONGEST_LINE = 64 * 1024 * 1024
 GOODBYE_S = 1.5
-_WITHHELD = re.compile("^SAYSO_|^PYDANTIC_DISABLE|(?:^|_)(?:API)?KEY(?:_|$)|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_WITHHELD = re.compile("^SAYSO_|(?:^|_)(?:API)?KEY(?:_|$)|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class Wire:
@@ -82,7 +83,7 @@ class Wire:
 async def open_wire(agent: Agent, command: Sequence[str], variables: Mapping[str, str] = {}) -> AsyncIterator[Wire]:
     """The agent works in the current folder. It ends with the block, along with all that it started."""
     # The user's own, since it is their toolchain that the agent runs, but with no secret except the agent's.
-    environment = {name: value for name, value in os.environ.items() if not _WITHHELD.search(name)}
+    environment = {name: value for name, value in users_environment().items() if not _WITHHELD.search(name)}
     with tempfile.TemporaryFile() as errors:
         process = await asyncio.create_subprocess_exec(
             *command,
