@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ from tests.support.waiting import PATIENCE_S, wait_until
 
 RATE = 16_000
 RAW = ["--raw", "--format=float32le", "--channels=1", f"--rate={RATE}", "--latency-msec=20"]
+# With a second in hand, a player leaves no gap in a word when it is kept waiting.
+BUFFERED = [*RAW, "--latency-msec=1000"]
 # For WirePlumber 0.4, and for 0.5.
 NO_REAL_DEVICES = {
     "main.lua.d/89-private.lua": "for _, m in ipairs{alsa_monitor, v4l2_monitor, libcamera_monitor} do "
@@ -38,7 +42,8 @@ class SoundServer:
     def __enter__(self):
         with contextlib.ExitStack() as stack:
             self._folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="pulse"))
-            self.address = f"unix:{self._folder}/pulse/native"
+            self._socket, self._door = Path(self._folder, "pulse/native"), Path(self._folder, "door")
+            self.address = f"unix:{self._door}"
             private = dict.fromkeys(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"], self._folder)
             bus = stack.enter_context(PrivateBus()).address
             self._private = private | {"DBUS_SESSION_BUS_ADDRESS": bus, "DBUS_SYSTEM_BUS_ADDRESS": bus}
@@ -78,6 +83,7 @@ class SoundServer:
         self.pactl("load-module", "module-remap-source", "source_name=mic", "master=room.monitor", *mono)
         for kind, name in (("sink", "speaker"), ("source", "mic")):
             wait_until(lambda kind=kind, name=name: self._make_default(kind, name))
+        self._door.symlink_to(self._socket)  # Only now, or a program that is retrying could get the wrong devices.
 
     def _make_default(self, kind, name):
         self.pactl(f"set-default-{kind}", name)
@@ -85,9 +91,16 @@ class SoundServer:
 
     def kill(self):
         """End the server without warning, and every program that `launch` started."""
+        self._door.unlink(missing_ok=True)
         while self._children:
             with self._children.pop(0) as child:
                 child.kill()
+
+    def stall(self, seconds):
+        """As on a busy machine."""
+        self._children[0].send_signal(signal.SIGSTOP)
+        time.sleep(seconds)
+        self._children[0].send_signal(signal.SIGCONT)
 
     def launch(self, program, *words, **options):
         """Start a program that uses this server and ends with it."""
@@ -96,18 +109,18 @@ class SoundServer:
         return child
 
     def pactl(self, *words):
-        command = [needs.program("pactl"), *words]
+        command = [needs.program("pactl"), f"--server=unix:{self._socket}", *words]
         return subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=PATIENCE_S).stdout
 
-    def listeners(self):
+    def listeners(self, device="mic"):
         """The ids of the streams that record from the microphone."""
         sources, streams = (self.pactl("list", "short", what).splitlines() for what in ("sources", "source-outputs"))
-        mic = next(row[0] for row in map(str.split, sources) if row[1] == "mic")
-        return {row[0] for row in map(str.split, streams) if row[1] == mic}
+        numbers = [row[0] for row in map(str.split, sources) if row[1] == device]
+        return {row[0] for row in map(str.split, streams) if row[1] in numbers}
 
-    def say(self, samples):
+    def say(self, samples, device="room"):
         """Play samples into the microphone, and return when they have been played."""
-        player = self.launch("pacat", "--device=room", *RAW, stdin=subprocess.PIPE)
+        player = self.launch("pacat", f"--device={device}", *BUFFERED, stdin=subprocess.PIPE)
         player.communicate(np.asarray(samples, np.float32).tobytes())
 
     @contextlib.contextmanager

@@ -1,8 +1,10 @@
 """The machine's microphones and speakers."""
 
 import shutil
+import sys
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +22,8 @@ BACKENDS = [miniaudio.Backend.WASAPI, miniaudio.Backend.COREAUDIO, miniaudio.Bac
 if Path("/dev/snd").exists() and not any(map(shutil.which, ["pulseaudio", "pipewire-pulse"])):
     BACKENDS.append(miniaudio.Backend.ALSA)
 _STREAM = {"nchannels": 1, "buffersize_msec": 10, "backends": BACKENDS, "app_name": "Sayso"}
+# PulseAudio drops what does not fit in a recording's buffer, by default 30 ms. A longer one adds no delay.
+_RECORDING_BLOCKS = 200 if sys.platform == "linux" else 0
 
 
 class NoDevice(SaysoError):
@@ -59,7 +63,7 @@ def record(device: Device, deliver: Callable[[Samples], None]) -> miniaudio.Abst
         while True:
             deliver(np.frombuffer((yield), np.float32))
 
-    return _start(device, miniaudio.CaptureDevice, RATE, blocks())
+    return _start(device, partial(miniaudio.CaptureDevice, callback_periods=_RECORDING_BLOCKS), RATE, blocks())
 
 
 def play(device: Device, next_block: Callable[[int], Samples]) -> miniaudio.AbstractDevice:
