@@ -14,7 +14,7 @@ EN, ZH, RU = map(language, ("en", "zh", "ru"))
 def test_every_language_file_is_complete(code):
     spoken = language(code)
     assert {"whisper", "voice"} <= spoken.data["models"].keys()
-    for table in ("words", "patterns", "names", "speech", "messages", "phrases"):
+    for table in ("words", "patterns", "names", "dates", "speech", "messages", "phrases"):
         assert EN.data[table].keys() <= spoken.data[table].keys(), table
     for name in spoken.data["patterns"]:
         assert isinstance(spoken.pattern(name), re.Pattern)

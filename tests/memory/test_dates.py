@@ -30,6 +30,7 @@ FRIDAY = date(2025, 6, 13)
         ("третьего мая", "05-03", "05-03"),
         ("позавчера", "06-11", "06-11"),
         ("我上周二说了什么", "06-03", "06-03"),
+        ("上星期二", "06-03", "06-03"),
         ("上周说的", "06-02", "06-08"),
         ("两天前", "06-11", "06-11"),
         ("五月三号的会", "05-03", "05-03"),
@@ -47,6 +48,7 @@ def test_last_tuesday_is_either_one_except_in_chinese():
 
 def test_the_language_setting_brings_its_own_calendar():
     assert mention("vor drei Tagen", "de", FRIDAY).spans[0][0] == date(2025, 6, 10)
+    assert mention("yesterday", "de", FRIDAY).spans[0][0] == date(2025, 6, 12)
 
 
 @pytest.mark.parametrize("text", ["May I ask", "it may rain", "I sat in the sun", "a marching band", "мама дома", ""])

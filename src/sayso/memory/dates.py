@@ -1,7 +1,7 @@
 """Finds the days that a question speaks of: "last Tuesday", "in May", 上周二, "два дня назад".
 
-Most phrases come from the Unicode locale data. Phrases and questions are both brought to one plain form (spaced,
-stemmed, numbers as digits), so that inflections and spelled-out numbers match.
+Phrases come from the Unicode locale data and from `[dates]` in the language's file. They and the question are brought
+to one plain form (spaced, stemmed, numbers as digits), so that inflections and spelled-out numbers match.
 """
 
 import calendar
@@ -15,6 +15,7 @@ from datetime import date, timedelta
 import babel
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
+from sayso.core.language import codes, language
 from sayso.memory.words import UNSPACED, stem
 
 Span = tuple[date, date]  # the first day and the last
@@ -22,30 +23,6 @@ Span = tuple[date, date]  # the first day and the last
 YEARS_BACK = 10
 UNITS = ("day", "week", "month", "year")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-# These languages are understood whatever the setting is, when a question is in their script.
-SCRIPTS = {"en": "[A-Za-z]", "ru": "[А-я]", "zh": "[\u3400-\u9fff]"}
-# Babel leaves these out of the locale data. They go by steps from now, and {} is a weekday.
-RELATIVE = {
-    "en": {
-        "day": {-1: "yesterday", 0: "today", 1: "tomorrow"},
-        **{unit: {-1: f"last {unit}", 0: f"this {unit}", 1: f"next {unit}"} for unit in ("week", "month", "year")},
-        "weekday": {-1: "last {}", 0: "this {}", 1: "next {}"},
-    },
-    "ru": {
-        "day": {-2: "позавчера", -1: "вчера", 0: "сегодня", 1: "завтра", 2: "послезавтра"},
-        "week": {-1: "на прошлой неделе", 0: "на этой неделе", 1: "на следующей неделе"},
-        "month": {-1: "в прошлом месяце", 0: "в этом месяце", 1: "в следующем месяце"},
-        "year": {-1: "в прошлом году", 0: "в этом году", 1: "в следующем году"},
-        "weekday": {-1: "в прошлый {}", 0: "в этот {}", 1: "в следующий {}"},
-    },
-    "zh": {
-        "day": {-2: "前天", -1: "昨天", 0: "今天", 1: "明天", 2: "后天"},
-        "week": {-1: "上周", 0: "本周", 1: "下周"},
-        "month": {-1: "上个月", 0: "本月", 1: "下个月"},
-        "year": {-1: "去年", 0: "今年", 1: "明年"},
-        "weekday": {-1: "上{}", 0: "本{}", 1: "下{}"},
-    },
-}
 
 _TOKEN = re.compile(rf"(\d{{1,9}})(?:-?[^\W\d{UNSPACED}]{{1,2}}\b)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -59,18 +36,19 @@ class Mention:
     yearly: bool = False  # no year was named: the spans are of one year after another, going back
 
 
-def mention(text: str, language: str, today: date) -> Mention | None:
-    return next(filter(None, (known.find(text, today) for known in _calendars(text, language))), None)
+def mention(text: str, usual: str, today: date) -> Mention | None:
+    return next(filter(None, (known.find(text, today) for known in _calendars(text, usual))), None)
 
 
-def time_words(text: str, language: str) -> set[str]:
+def time_words(text: str, usual: str) -> set[str]:
     """Stems such as "yesterday", "week" and "Friday", in the language of this text."""
-    return {word for known in _calendars(text, language) for word in known.time_words}
+    return {word for known in _calendars(text, usual) for word in known.time_words}
 
 
-def _calendars(text: str, language: str) -> "Iterator[_Calendar]":
-    codes = dict.fromkeys([*(code for code, script in SCRIPTS.items() if re.search(script, text)), language])
-    return filter(None, map(_calendar, codes))
+def _calendars(text: str, usual: str) -> "Iterator[_Calendar]":
+    """A language that has a file is understood whatever the setting is, when the text is in its script."""
+    written_in = [code for code in codes() if re.search(language(code).data["script"], text)]
+    return filter(None, map(_calendar, dict.fromkeys([*written_in, usual])))
 
 
 @functools.cache
@@ -88,7 +66,9 @@ class _Calendar:
         # "Sat" and "sun" are words, and 周六 is only ever a day.
         short_days = {name: day for name, day in self._names(locale.days, "abbreviated").items() if " " in name}
         self._weekdays = self._names(locale.days, "wide") | short_days
-        relative = dict(_relative_phrases(locale))
+        day_names = [*locale.days["format"]["wide"].items(), *locale.days["format"]["abbreviated"].items()]
+        said_days = {name: day for day, name in day_names if self._plain(name) in self._weekdays}
+        relative = dict(_relative_phrases(code, said_days))
         self._relative = {self._plain(phrase): meaning for phrase, meaning in relative.items()}
         self._ago = {
             self._plain(pattern.format("0")).replace("0", r"(?P<count>\w+)"): unit
@@ -178,15 +158,14 @@ class _Calendar:
         return tokens
 
 
-def _relative_phrases(locale: babel.Locale) -> Iterator[tuple[str, tuple[str, int]]]:
-    """Each with its unit and steps."""
-    days = locale.days["format"]["abbreviated" if locale.language == "zh" else "wide"]
-    for unit, phrases in RELATIVE.get(locale.language, {}).items():
+def _relative_phrases(code: str, weekdays: dict[str, int]) -> Iterator[tuple[str, tuple[str, int]]]:
+    """Each with its unit and its steps from now. Babel leaves these out of the locale data."""
+    for unit, phrases in language(code).data["dates"].items() if code in codes() else ():
         for steps, phrase in phrases.items():
             if unit == "weekday":
-                yield from ((phrase.format(name), (WEEKDAYS[day], steps)) for day, name in days.items())
+                yield from ((phrase.format(name), (WEEKDAYS[day], int(steps))) for name, day in weekdays.items())
             else:
-                yield phrase, (unit, steps)
+                yield phrase, (unit, int(steps))
 
 
 def _number_words(code: str) -> Iterator[tuple[tuple[str, ...], int]]:
