@@ -2,6 +2,7 @@
 
 import pytest
 
+from sayso.core.language import language
 from sayso.mind import follow_on
 from sayso.store import database
 from sayso.store.timers import Timers
@@ -33,6 +34,29 @@ async def test_a_sentence_of_its_own_leaves_the_timer(text):
         assert 10800 in lengths()
 
 
+@pytest.mark.parametrize("text", ["Thanks.", "Remember that I like tea.", "And what time is it?"])
+async def test_a_reminder_takes_no_other_request_into_its_label(text):
+    async with conversing() as user:
+        await user.ask("Remind me in an hour to call Ana.")
+        await user.ask(text)
+        assert [timer.label for timer in Timers(database.connect()).all()] == ["call ana"]
+
+
+@pytest.mark.parametrize(
+    ("code", "request_", "when"),
+    [
+        ("en", "Remind me to call Tom.", "In ten minutes."),
+        ("ru", "Напомни позвонить маме.", "Через десять минут."),
+        ("zh", "提醒我买牛奶。", "十分钟后。"),
+    ],
+)
+async def test_a_reminder_with_no_time_asks_for_one(code, request_, when):
+    async with conversing() as user:
+        assert await user.ask(request_) == language(code).say("remind_when")
+        await user.ask(when)
+        assert lengths() == [600]
+
+
 async def test_later_words_complete_only_a_request_that_lacked_them(monkeypatch):
     monkeypatch.setattr(follow_on, "AFTERTHOUGHT_S", 0)
     async with conversing() as user:
@@ -47,6 +71,7 @@ async def test_a_lookup_is_varied_by_day_or_place(open_meteo):  # noqa: F811
     async with conversing("Chat.") as user:
         await user.ask("Will it rain in Bergen?")
         assert "Expect rain tomorrow" in await user.ask("And tomorrow?")
-        assert "tomorrow, in Portland" in await user.ask("What about Portland?")
-        assert "Tokyo time" in await user.ask("And what time is it in Tokyo?")
+        assert "tomorrow, in Portland" in await user.ask("And in Portland?")
+        assert "Portland time" in await user.ask("What time is it there?")
+        assert "Tokyo time" in await user.ask("What about Tokyo?")
         assert await user.ask("What about you?") == "Chat."

@@ -48,6 +48,10 @@ def route():
         "set a timer for 5": {"action": "set", "kind": "timer"},
         "Set a time or for to minutes.": {"action": "set", "kind": "timer", "seconds": 120},
         "timer for five, no, six minutes": {"action": "set", "kind": "timer", "seconds": 360},
+        "Cancel all timers and alarms": {"action": "cancel", "all": True},
+        "A timer for 5 minutes and call it tea": {"action": "set", "kind": "timer", "seconds": 300, "label": "tea"},
+        "Remind me at 6 pm that Ana is coming": {"action": "set", "at": "18:00", "label": "ana is coming"},
+        "Напомни в 9 вечера полить цветы": {"action": "set", "at": "21:00", "label": "полить цветы"},
         "Add another 2 minutes": {"action": "extend", "seconds": 120},
         "Change the timer to 5 minutes": {"action": "restart", "kind": "timer", "seconds": 300},
         "Make my alarm 30 minutes earlier": {"action": "shorten", "kind": "alarm", "seconds": 1800},
@@ -79,7 +83,18 @@ def test_timers_are_instant(route, text, params):
         "Do I need an umbrella this weekend?": UseTool("weather", {"days_ahead": 5, "days": 2}, "en"),
         "北京明天冷不冷": UseTool("weather", {"place": "北京", "days_ahead": 1}, "zh"),
         "三亚明天天气怎么样": UseTool("weather", {"place": "三亚", "days_ahead": 1}, "zh"),
-        "Weather for Bergen, in Celsius.": UseTool("weather", {"place": "bergen", "units": "metric"}, "en"),
+        "Weather for Berlin, in Celsius.": UseTool("weather", {"place": "berlin", "units": "metric"}, "en"),
+        "Weather for Sarah in Bergen": UseTool("weather", {"place": "bergen"}, "en"),
+        "What's the weather at Heathrow?": UseTool("weather", {"place": "heathrow"}, "en"),
+        "Weather for Bergen": UseTool("weather", None, "en", guess={"place": "bergen"}),
+        "I'm off to Bergen. Will it rain?": UseTool("weather", None, "en", guess={"place": "bergen"}),
+        "What's the weather there?": UseTool("weather", None, "en"),
+        "Will there be snow?": UseTool("weather", {}, "en"),
+        "What's the weather today and tomorrow?": UseTool("weather", {"days_ahead": 0, "days": 2}, "en"),
+        "Weather on Tuesday and Friday": UseTool("weather", None, "en"),
+        "Set an alarm for 7 am Tokyo time": UseTool("timer", None, "en"),
+        "If it's late, set an alarm for 7": UseTool("timer", None, "en"),
+        "Find my budget file and open it": UseTool("file_search", None, "en"),
         "What's the weather for running?": UseTool("weather", {}, "en"),
         "weather for bergen": UseTool("weather", None, "en"),
         "Weather for the next ten days": UseTool("weather", {"days_ahead": 0, "days": 10}, "en"),
@@ -117,6 +132,10 @@ def test_a_change_with_no_length_cancels_nothing(route, text):
     assert (getattr(route(text), "params", None) or {}).get("action") != "cancel"
 
 
+def test_a_question_about_an_agent_is_no_goal_for_it(route):
+    assert not isinstance(route("Who is Claude and what can it do?"), UseTool)
+
+
 def test_a_usual_folder_is_found_in_any_language(route):
     for text in ("Could you tidy my downloads?", "帮我整理下载文件夹", "разбери папку загрузки"):
         assert route(text).params == {"path": usual_folder("downloads")}
@@ -133,6 +152,8 @@ def test_downloads_are_tidied_only_when_nothing_else_is_named(route):
         "Time for status.", "time for lunch", "Status time", "время в пути", "午饭时间", "is it hot in the car",
         "Golf weather?", "weather for chemotherapy", "What's the weather at the hospital?", "Weather for Christmas",
         "What time is it in your world?", "Какая погода для рыбалки?",
+        "Weather for Sarah", "What time is it for Sarah?", "Какая погода для Маши?",
+        "小明那边天气怎么样", "妈妈那里现在几点",
         "明天冷不冷", "今天热不热", "明天下不下雨", "明天晴不晴", "明天会不会下雪", "明天刮不刮风",
     ],
 )  # fmt: skip
@@ -173,6 +194,7 @@ def test_a_file_with_no_folder_is_found_only_if_there_is_one(route, tmp_path, mo
 @pytest.mark.parametrize(
     "text",
     [
+        "What is a tornado?", "Remind me of the author of Dune", "Напомни мне столицу Перу",
         "What day is Christmas?", "don't undo that", "undo my last email",
         "switch on the hall light", "what's your date of birth",
         "The rain had stopped by the time they reached the inn.", "我们昨天聊得很开心", "Расскажи что-нибудь про котов",

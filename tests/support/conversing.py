@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -55,6 +56,10 @@ class User:
 
     def is_unsure(self, text, *tools):
         self._decides(text, Unsure(tools, "en"))
+
+    async def has_small_model(self):
+        chat = (await self.mind._runner._work.worker()).chat
+        chat.traits = replace(chat.traits, small=True)
 
     def _decides(self, text, decision):
         router, route = self.mind._router, self.mind._router.route

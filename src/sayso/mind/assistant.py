@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Collection, Sequence
 from contextlib import aclosing
 
 from sayso.core.errors import BadUsage
-from sayso.core.language import Language, language, language_of
+from sayso.core.language import Language, join, language, language_of
 from sayso.engines.chat.protocol import ChatFailed
 from sayso.mind.approvals import Approvals, Asking
 from sayso.mind.dialogue import Dialogue
@@ -94,33 +94,53 @@ class Assistant:
             return _tell_sight(turn, seen)
 
         requests, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
-        decision = requests[0].decision
-        spoken, turn.is_command = language(decision.language), _is_whole(requests[-1].decision)
-        match decision:
-            case Instant("status") if not self.working:  # "how's it going?" is small talk too
-                return self._chat(turn, spoken, memories)
-            case Instant(control) if control in CONTROLS and control != "undo":
-                return self._control(turn, spoken, control)
-            case Unsure() if not await self._runner.model_can_choose():
-                return self._chat(turn, spoken, memories)
-            case Chat():
-                return self._chat(turn, spoken, memories)
-        return self._runner.start(turn, requests, memories)
+        turn.is_command = _is_whole(requests[-1].decision)
+        return await self._reply_to(requests, turn, memories)
 
     def _consider(self, turn: Turn, in_window: Collection[str]) -> tuple[list[Asked], str]:
         """What is asked for, and what that brings to mind: all in one trip off the event loop."""
         if (last := self._runner.last_handled) and (followed := follow_on(last, turn, self._turn_began, self._router)):
             return [Asked(*followed)], ""
-        *clear, final = requests_in(turn.text, turn.language, self._router)
-        if not isinstance(decision := final.decision, Chat | Unsure):
-            return [*clear, final], ""
-        if tools := (*(decision.tools if isinstance(decision, Unsure) else ()), *self._unrouted):
-            final = Asked(final.text, Unsure(tools, decision.language))
-        return [*clear, final], self._dialogue.memories(final.text, in_window, with_tools=bool(tools))
+        requests = [self._with_unrouted(asked) for asked in requests_in(turn.text, turn.language, self._router)]
+        talk = join(asked.text for asked in requests if asked.is_talk)
+        with_tools = any(isinstance(asked.decision, Unsure) for asked in requests)
+        return requests, talk and self._dialogue.memories(talk, in_window, with_tools)
 
-    async def _chat(self, turn: Turn, spoken: Language, memories: str) -> Pieces:
+    def _with_unrouted(self, asked: Asked) -> Asked:
+        if not (asked.is_talk and self._unrouted):
+            return asked
+        likely = asked.decision.tools if isinstance(asked.decision, Unsure) else ()
+        return Asked(asked.text, Unsure((*likely, *self._unrouted), asked.decision.language))
+
+    async def _reply_to(self, requests: Sequence[Asked], turn: Turn, memories: str) -> Pieces:
+        first, *rest = requests
+        spoken = language(first.decision.language)
+        match first.decision:
+            case Instant("status") if not (self.working or rest):  # "how's it going?" is small talk too
+                return self._chat(turn, first.text, spoken, memories)
+            case Instant(control) if control in CONTROLS and control != "undo":
+                return self._control_then(turn, spoken, control, rest, memories)
+            case Unsure() if not (rest or await self._runner.model_can_choose()):
+                return self._chat(turn, first.text, spoken, memories)
+            case Chat() if not rest:
+                return self._chat(turn, first.text, spoken, memories)
+        return self._runner.start(turn, requests, memories)
+
+    async def _control_then(
+        self, turn: Turn, spoken: Language, control: str, rest: Sequence[Asked], memories: str
+    ) -> Pieces:
+        await turn.confirmed.wait()
+        turn.acted, turn.kept = True, False
+        yield await self._control(turn, spoken, control)
+        if rest:
+            yield "\n"
+            async with aclosing(await self._reply_to(rest, turn, memories)) as pieces:
+                async for piece in pieces:
+                    yield piece
+
+    async def _chat(self, turn: Turn, said: str, spoken: Language, memories: str) -> Pieces:
         try:
-            async with aclosing(self._dialogue.reply(turn.text, memories)) as pieces:
+            async with aclosing(self._dialogue.reply(said, memories)) as pieces:
                 async for piece in pieces:
                     yield piece
         except ChatFailed as error:
@@ -129,33 +149,31 @@ class Assistant:
             self._notify(str(error))
             yield "\n" + spoken.say(error.kind)
 
-    async def _control(self, turn: Turn, spoken: Language, control: str) -> Pieces:
-        await turn.confirmed.wait()
-        turn.acted, turn.kept = True, False
+    async def _control(self, turn: Turn, spoken: Language, control: str) -> str:
         match control:
             case "repeat" if asking := self._approvals.open:
                 asking.question.put(turn)
                 turn.tools = asking.errand.request.tools
-                yield asking.question.text
+                return asking.question.text
             case "repeat" if last := self._last_said:
                 turn.repeated = True
-                yield last.text
+                return last.text
             case "repeat":
-                yield spoken.say("nothing_to_repeat")
+                return spoken.say("nothing_to_repeat")
             case "status":
-                yield spoken.say("still_working")
+                return spoken.say("still_working" if self.working else "nothing_running")
             case "stop" | "cancel" if self._runner.call_off_all():
-                yield spoken.say("cancelled")
+                return spoken.say("cancelled")
             case "stop":
                 self._runner.drop_unheard()
-                yield spoken.say("okay")
+                return spoken.say("okay")
             case "cancel":
-                yield spoken.say("nothing_running")
+                return spoken.say("nothing_running")
             case _ if self._runner.one_turn:
                 raise BadUsage("Private mode lasts for one conversation. To have it always, set memory.private.")
             case _:
                 await self._dialogue.keep_private(control == "private_on")
-                yield spoken.say(control)
+                return spoken.say(control)
 
 
 def _is_whole(decision: Decision) -> bool:

@@ -35,6 +35,11 @@ class Errand:
             if self._reply is pieces:
                 self.end_reply()
 
+    @property
+    def is_heard(self) -> bool:
+        """Whether a reply is listening."""
+        return self._reply is not None
+
     def uses(self, tool: str) -> None:
         if tool not in self.request.tools:
             self.request.tools.append(tool)

@@ -3,9 +3,10 @@
 import time
 from dataclasses import dataclass, field
 
-from sayso.core.language import join
+from sayso.core.language import join, language_of
 from sayso.guard import Done, Outcome
 from sayso.mind.router import Instant, Router, UseTool
+from sayso.mind.router.compound import requests_in
 from sayso.mind.router.decisions import Params
 from sayso.mind.turn import Turn
 
@@ -31,14 +32,21 @@ def follow_on(last: Handled, turn: Turn, began_at: float, router: Router) -> tup
     pause_s, whole = began_at - last.at, join([last.text, turn.text])
     if pause_s > FOLLOW_UP_S:
         return None
+    spoken = language_of(turn.text, turn.language)
     if last.tool != "timer":
+        if "place" in last.params and spoken.has("there", turn.text):
+            alone = len(requests_in(turn.text, turn.language, router)) == 1
+            moved = alone and router.in_same_place(last.params, turn.text, turn.language)
+            return (turn.text, moved) if moved else None
         varied = router.vary(last.tool, last.params, turn.text, turn.language)
         return (whole, varied) if varied else None
     was_set = last.outcome.result.facts if isinstance(last.outcome, Done) else None
     # One that lacked its length or its time may be completed at leisure.
     if last.params["action"] != "set" or (was_set and pause_s > AFTERTHOUGHT_S):
         return None
-    match router.route(whole, turn.language):
-        case Instant("timer", {"action": "set"} as params, code) if not params.items() <= last.params.items():
+    if spoken.pattern("opening").match(turn.text) or spoken.means("courtesy", turn.text):
+        return None  # A reminder would take any words at all into its label.
+    match [asked.decision for asked in requests_in(whole, turn.language, router)]:
+        case [Instant("timer", {"action": "set"} as params, code)] if not params.items() <= last.params.items():
             return whole, Instant("timer", params | ({"replaces": was_set["timers"][0]["id"]} if was_set else {}), code)
     return None

@@ -115,6 +115,8 @@ class Runner:
                 await self._call(errand, asked.text, tool, arguments, INSTANT_S)
             case UseTool(tool, arguments) if arguments is not None and tool not in READERS:
                 await self._call(errand, asked.text, tool, arguments, QUICK_S if tool in ONLINE else LOCAL_S)
+            case UseTool(tool, guess=guess) if guess and not await self.model_can_choose():
+                await self._call(errand, asked.text, tool, guess, QUICK_S, guessed=True)
             case UseTool(tool, arguments):
                 history = self._dialogue.history
                 goal = Goal(asked.text, (), self._dialogue.context(), history.holds_data, tool, arguments)
@@ -135,12 +137,15 @@ class Runner:
         if turn.acted:
             await self._dialogue.stored()  # "forget that" must find the turn before it
 
-    async def _call(self, errand: Errand, text: str, tool: str, arguments: dict[str, Any], patience_s: float) -> None:
+    async def _call(
+        self, errand: Errand, text: str, tool: str, arguments: dict[str, Any], patience_s: float, guessed: bool = False
+    ) -> None:
         await self._begin(errand, tool, patience_s)
         if "replaces" in arguments:
             self.drop_unheard()  # it tells of the timer that is being replaced
-        outcome = await self._work.call(errand, tool, arguments, text)
-        self.last_handled = Handled(errand.request, text, tool, arguments, outcome)
+        outcome = await self._work.call(errand, tool, arguments, text, guessed)
+        # "And tomorrow?" must not send out a guess that the user has turned down.
+        self.last_handled = None if guessed else Handled(errand.request, text, tool, arguments, outcome)
 
     async def _let_model_decide(self, errand: Errand, text: str, tools: Sequence[str], memories: str) -> None:
         # Guesses are rationed only when the chat model is the costly one.

@@ -41,10 +41,10 @@ class Work:
         self.worker = worker
         self._guard, self._face, self._approve, self._notify = guard, face, approve, notify
 
-    async def call(self, errand: Errand, tool: str, arguments: dict[str, Any], asked: str) -> Outcome:
-        """For arguments in the user's own words. No model is involved."""
+    async def call(self, errand: Errand, tool: str, arguments: dict[str, Any], asked: str, guessed: bool) -> Outcome:
+        """For arguments in the user's own words. If they were `guessed`, the tool asks before it sends them out."""
         errand.uses(tool)
-        outcome = await self._guarded(errand, tool, partial(self._guard.call, tool, arguments))
+        outcome = await self._guarded(errand, tool, partial(self._guard.call, tool, arguments), guessed)
         await self._see_through(errand, outcome, asked)
         return outcome
 
@@ -69,6 +69,7 @@ class Work:
             answers.append(await self._approve(errand, waiting))
             return answers[-1]
 
+        was_heard = errand.is_heard  # or an earlier request's answer has ended the reply
         async with asyncio.timeout(None) as limit:
             face = Face(self._face, approve, progress=progress, speak=errand.say, confirmed=begin)
             ending = await worker.pursue(goal, face)
@@ -80,7 +81,7 @@ class Work:
             self.tell_failure(errand, ending.error, ending.exit_status)
         elif small and ending.outcomes:
             await self._see_through(errand, ending.outcomes[-1], goal.text, ending.text)
-        elif not (ending.spoken or None in answers):
+        elif not ((ending.spoken and was_heard) or None in answers):
             errand.tell(_answer(ending, errand.spoken), ending.exit_status)
 
     async def undo(self, errand: Errand) -> None:
@@ -121,7 +122,9 @@ class Work:
                 self._notify(outcome.result.text[:SHOWN_CHARACTERS].rstrip())
         errand.tell(text or answer, outcome.exit_status)
 
-    async def _guarded(self, errand: Errand, name: str, work: Callable[[Caller], Outcome]) -> Outcome:
+    async def _guarded(
+        self, errand: Errand, name: str, work: Callable[[Caller], Outcome], tainted: bool = False
+    ) -> Outcome:
         loop, cancel = asyncio.get_running_loop(), threading.Event()
 
         def run() -> Outcome:
@@ -132,7 +135,7 @@ class Work:
                 loop.call_soon_threadsafe(_allow, limit, STALL_S[tool.tier])
 
             progress()
-            return work(Caller(self._face, cancel=cancel, progress=progress))
+            return work(Caller(self._face, cancel=cancel, progress=progress, tainted=tainted))
 
         async with asyncio.timeout(None) as limit:
             return await in_own_thread(run, cancel)

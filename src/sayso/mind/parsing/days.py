@@ -19,7 +19,7 @@ def take_day(text: str, today: date, language: Language) -> tuple[int | None, st
 
 
 def take_days(text: str, today: date, language: Language) -> tuple[range | None, str]:
-    """One day, a weekend, a week or the next so many days."""
+    """One day or two in a row, a weekend, a week or the next so many days."""
     weekday = today.isoweekday()
     if found := language.pattern("coming_days").search(text):
         return range(_count(found)), without(text, *found.span())
@@ -27,6 +27,9 @@ def take_days(text: str, today: date, language: Language) -> tuple[range | None,
         return range(max(SATURDAY - weekday, 0), SUNDAY - weekday + 1), without(text, *found.span())
     day, rest = take_day(text, today, language)
     if day is not None:
+        other, less = take_day(rest, today, language)
+        if other is not None and abs(other - day) <= 1:
+            return range(min(day, other), max(day, other) + 1), less
         return range(day, day + 1), rest
     if found := language.pattern("week").search(text):
         first = SUNDAY - weekday + 1 if found["next"] else 0

@@ -22,6 +22,8 @@ class UseTool:
     tool: str
     params: Params | None
     language: str
+    guess: Params | None = None
+    """What they may be. Where the model is too small to judge, the user is asked."""
 
 
 @dataclass(frozen=True)

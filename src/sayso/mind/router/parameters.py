@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sayso.core.places import known_zone
 from sayso.mind.parsing.days import take_day, take_days
 from sayso.mind.parsing.folders import folder_in, usual_folder
-from sayso.mind.parsing.places import take_place
+from sayso.mind.parsing.places import Place, take_place
 from sayso.mind.parsing.plain import captured
 from sayso.mind.router.file_parameters import read_files
 from sayso.mind.router.request import Reading, Request, given
@@ -17,18 +17,19 @@ def read_time(request: Request) -> Reading | None:
     day, rest = take_day(request.plain, request.now.date(), request.language)
     place, rest = take_place(rest, request.text, request.language)
     offline = not place or bool(known_zone(place.name))
-    if re.search(r"\d", rest) or request.language.has("unread", rest):
+    if re.search(r"\d", rest) or request.language.has("unread", rest) or _is_unclear(place, request):
         return None
     # Any other place is looked up online, which "time for lunch" must not be.
-    if not (offline or (place and place.sure and request.has("asks_time_in"))):
+    if not (offline or request.has("asks_time_in")):
         return None
-    return Reading(given(place=place and place.name, days_ahead=day), rest, instant=offline)
+    return Reading(given(place=place and place.name, days_ahead=day), rest, offline, _may_be_person(place))
 
 
 def read_weather(request: Request) -> Reading | None:
     days, rest = take_days(request.plain, request.now.date(), request.language)
     place, rest = take_place(rest, request.text, request.language)
-    if (place and not place.sure) or request.language.has("unread", rest):
+    another_day, _ = take_day(rest, request.now.date(), request.language)
+    if another_day or request.language.has("unread", rest) or _is_unclear(place, request):
         return None
     params = given(
         place=place and place.name,
@@ -36,7 +37,15 @@ def read_weather(request: Request) -> Reading | None:
         days=len(days) if days and len(days) > 1 else None,
         units=next(iter(request.language.named("units", rest)), None),
     )
-    return Reading(params, None if request.has("indoors") else rest)
+    return Reading(params, None if request.has("indoors") else rest, doubtful=_may_be_person(place))
+
+
+def _is_unclear(place: Place | None, request: Request) -> bool:
+    return place.kind == "words" if place else request.has("there")
+
+
+def _may_be_person(place: Place | None) -> bool:
+    return place is not None and place.kind == "name"
 
 
 def read_file_search(request: Request) -> Reading | None:

@@ -31,6 +31,7 @@ class Reading:
     params: Params
     rest: str | None = None  # The words that gave no parameter. None where any words may be one.
     instant: bool = False  # The tool answers at once.
+    doubtful: bool = False  # Its place may be a person.
 
 
 def given(**params: object) -> Params:

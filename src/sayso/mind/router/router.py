@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from sayso.core.language import FALLBACK, Language, codes, language, language_of
@@ -12,7 +13,7 @@ from sayso.mind.parsing.plain import plain
 from sayso.mind.router.classifier import Classifier, Example, stems
 from sayso.mind.router.decisions import Chat, Decision, Instant, Params, Unsure, UseTool
 from sayso.mind.router.parameters import READERS
-from sayso.mind.router.request import Reading, Request
+from sayso.mind.router.request import Reading, Request, given
 
 # Requests about the conversation itself, which no tool carries out.
 CONTROLS = ("stop", "repeat", "undo", "status", "cancel", "private_on", "private_off")
@@ -73,8 +74,9 @@ class Router:
         request = Request.of(text, spoken, now or datetime.now())
         # A file's name says nothing of what is meant, and drowns the few words that do.
         if spoken.has("file_request", request.text):
-            reading = READERS["files"](request)
-            return UseTool("files", reading.params if reading else None, spoken.code)
+            return _use("files", READERS["files"](request), spoken)
+        if request.has("untimed_reminder"):  # The tool asks when. A chat model would only promise.
+            return _use("timer", READERS["timer"](request), spoken)
         scores = self._classifier.scores(request.text, request.plain, spoken, self._embedder)
         return self._decide(scores, request)
 
@@ -85,7 +87,15 @@ class Router:
             reading = READERS[tool](Request.of(text, spoken, datetime.now()))
             if reading and reading.params and spoken.has("follow_up", reading.rest or ""):
                 kept = {name: params[name] for name in params if name != "days" or "days_ahead" not in reading.params}
-                return UseTool(tool, kept | reading.params, spoken.code)
+                return _use(tool, replace(reading, params=kept | reading.params), spoken)
+        return None
+
+    def in_same_place(self, earlier: Params, text: str, heard_in: str = AUTO) -> UseTool | None:
+        """For "what time is it there?": a lookup that takes its place from an earlier one, unless it names its own."""
+        spoken = self._language_of(text, heard_in)
+        match self.route(spoken.pattern("there").sub("", text), heard_in):
+            case Instant(tool, params) | UseTool(tool, params) if tool in LOOKUPS and params is not None:
+                return UseTool(tool, given(place=earlier.get("place")) | params, spoken.code)
         return None
 
     def _language_of(self, text: str, heard_in: str) -> Language:
@@ -108,11 +118,11 @@ class Router:
         signed = _has_sign_of(intent, request, reading)
         understood = reading and reading.rest is not None and self._knows(reading.rest, intent, spoken)
         if reading and understood and (signed or score >= SURE):
-            return (Instant if reading.instant else UseTool)(intent, reading.params, spoken.code)
+            return Instant(intent, reading.params, spoken.code) if reading.instant else _use(intent, reading, spoken)
         if not signed:
             score -= DOUBT
         if score >= SURE and scores[intent] - next_best >= LEAD:
-            return UseTool(intent, reading.params if reading else None, spoken.code)
+            return _use(intent, reading, spoken)
         likely = tuple(name for name, each in scores.items() if each >= LIKELY and name not in CONTROLS)
         return Unsure(likely, spoken.code) if score >= LIKELY else Chat(spoken.code)
 
@@ -125,6 +135,12 @@ class Router:
         return frozenset(
             stem for text in texts + spoken.data["words"]["filler"] for stem in stems(plain(text, spoken), spoken)
         )
+
+
+def _use(tool: str, reading: Reading | None, spoken: Language) -> UseTool:
+    if reading and reading.doubtful:
+        return UseTool(tool, None, spoken.code, guess=reading.params)
+    return UseTool(tool, reading.params if reading else None, spoken.code)
 
 
 def _is_routable(text: str, spoken: Language) -> bool:

@@ -30,6 +30,8 @@ def read_timer(request: Request) -> Reading | None:
     verbs = text.replace(label, " ") if label else text
     kind = "timer" if language.has("timer", verbs) else "alarm" if language.has("alarm", verbs) else None
     action = _action(verbs, kind, bool(lengths), language)
+    if action in ("list", "cancel") and language.has("timer", verbs) and language.has("alarm", verbs):
+        kind = None  # "cancel all timers and alarms"
     amount = _take_amount(lengths, request) if action in ("set", "extend", "shorten", "restart") else None
     if len(lengths) + bool(times) > 1 or (action == "set" and amount and (lengths or times or day or repeat)):
         return None

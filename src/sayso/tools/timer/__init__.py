@@ -86,6 +86,8 @@ def _new(params: TimerParams, now: float) -> Timer:
         raise Problem("length_or_time")
     if params.at:
         return Timer("alarm", params.label, _due(params, params.at, repeat, now), at=params.at, repeat=repeat)
+    if not params.seconds and params.label and not params.kind:
+        raise Problem("remind_when")
     if not params.seconds:
         raise Problem("which_time" if params.kind == "alarm" or params.days_ahead else "how_long")
     if params.kind == "alarm":
