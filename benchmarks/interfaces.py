@@ -8,7 +8,7 @@ http     The same over HTTP.
 page     From typing the request, or pressing its button, to the result on the WebSocket. Replies are not spoken.
 browser  The same in headless Chromium, until the result is drawn.
 voice    Piper speaks the request into a private sound server. From the end of the speech to the first sound, and to
-         the start of the result, which waits for "One moment" to be said. A question gets a typed answer at once.
+         the start of the result, which waits for "On it" to be said. A question gets a typed answer at once.
 
 A figure is the median of three runs, or of fewer once 1.5 s have passed. By voice it is one run, the first.
 Every answer is checked for a word planted in the input, or the files are looked at. The models, the weather and the

@@ -195,7 +195,8 @@ def test_a_file_with_no_folder_is_found_only_if_there_is_one(route, tmp_path, mo
     "text",
     [
         "What is a tornado?", "Remind me of the author of Dune", "Напомни мне столицу Перу",
-        "What day is Christmas?", "don't undo that", "undo my last email",
+        "What is RAM and how much do I need?", "How much memory do I need for gaming?", "What day is Christmas?",
+        "don't undo that", "undo my last email",
         "switch on the hall light", "what's your date of birth",
         "The rain had stopped by the time they reached the inn.", "我们昨天聊得很开心", "Расскажи что-нибудь про котов",
         "explain how timers work in JavaScript", "how do I find a file in Linux", "", "...",

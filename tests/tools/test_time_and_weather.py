@@ -24,6 +24,8 @@ def test_the_question_decides_between_time_and_date(call):
     now, weekday = call("get_time"), f"{datetime.now():%A}"
     assert weekday not in word_outcome(now, language("en"), "what time is it")
     assert word_outcome(now, language("en"), "what day is it").startswith(f"It's {weekday},")
+    assert weekday in word_outcome(now, language("en"), "which day of the week is it")
+    assert f"week {datetime.now().isocalendar().week} " in word_outcome(now, language("en"), "what week is it")
 
 
 @pytest.mark.parametrize(

@@ -149,7 +149,7 @@ class Conversation:
                 self._say_unasked(ready or self._start(turn, announcement.pieces or _whole(announcement.text)))
 
     def _make_ready(self, result: Announcement) -> Reply | None:
-        """So that it follows "one moment" with no gap, or takes its place if that has yet to sound."""
+        """So that it follows "on it" with no gap, or takes its place if that has yet to sound."""
         if not (self.replying and (before := self._reply) and before.turn is result.follows):
             return None
         if not (before.sounding or before.turn.result):

@@ -45,6 +45,8 @@ def perform(action: Mapping[str, Any], context: Context) -> Result:
 
 def word(facts: Mapping[str, Any], spoken: Language, about: list[str]) -> str:
     then, ahead, place = datetime.fromisoformat(facts["time"]), facts["days_ahead"], facts["place"]
+    if "week" in about and not ahead:
+        return spoken.say("week_number", n=then.isocalendar().week)
     said = []
     if not ahead and about != ["date"]:
         time = phrasing.clock(then.time(), spoken)
