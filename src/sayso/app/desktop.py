@@ -17,7 +17,8 @@ from sayso.desktop.recorders import RecordingCalls
 from sayso.desktop.watching import Watch
 from sayso.ear.holds import Hold, Holds
 
-FIRST_LOOK_S = 1.0
+# Only a service that hangs takes this long, even on a busy machine.
+FIRST_LOOK_S = 5
 
 
 class HoldSources:
