@@ -26,6 +26,8 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SAYSO_HOME", str(folder))
     monkeypatch.setenv("SAYSO_LANGUAGE", "en")
+    if turn_model := os.environ.get("TURN_MODEL"):  # for where the hub does not serve it
+        monkeypatch.setenv("SAYSO_EAR__TURN_MODEL", turn_model)
     return folder
 
 
@@ -44,6 +46,14 @@ def sound(request, monkeypatch):
     with SoundServer(getattr(request, "param", "pulseaudio")) as server:
         monkeypatch.setenv("PULSE_SERVER", server.address)
         yield server
+
+
+@pytest.fixture
+def steady_voice(monkeypatch):
+    """For a test that listens to what another process says."""
+    from tests.support.spoken import voice_file
+
+    monkeypatch.setenv("SAYSO_MOUTH__VOICE", str(voice_file()))
 
 
 @pytest.fixture

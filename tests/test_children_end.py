@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
@@ -13,6 +12,8 @@ from sayso.core.tether import is_alive, tethered
 from tests.support import needs
 from tests.support.delegating import repository, sandboxed  # noqa: F401
 from tests.support.guarded import root  # noqa: F401
+from tests.support.processes import launched
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can follow a daemon")
 
@@ -39,14 +40,6 @@ WORDS = {
 }
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
 @pytest.mark.parametrize(
     "way",
     [
@@ -61,18 +54,15 @@ def test_nothing_outlives_sayso(way, repository, tmp_path, monkeypatch, sandboxe
     monkeypatch.setenv("SAYSO_CODING__AGENTS__CLAUDE__COMMAND", json.dumps([str(program)]))
     monkeypatch.setenv("SAYSO_SERVERS__STUBBORN__COMMAND", json.dumps([str(program)]))
     what, box, ending = way.split()
-    with subprocess.Popen([sys.executable, "-c", SAYSO, box, *WORDS[what]], cwd=repository) as sayso:
+    with launched([sys.executable, "-c", SAYSO, box, *WORDS[what]], cwd=repository) as sayso:
 
         def whole_family():
             family = psutil.Process(sayso.pid).children(recursive=True)
             return sum(each.info["name"] == "sleep" and each in family for each in everyone()) == 2 and family
 
-        try:
-            family = eventually(whole_family)
-            sayso.send_signal(signal.Signals[ending])
-            eventually(lambda: not any(map(is_alive, family)))
-        finally:
-            sayso.kill()
+        family = wait_until(whole_family)
+        sayso.send_signal(signal.Signals[ending])
+        wait_until(lambda: not any(map(is_alive, family)))
 
 
 def everyone():

@@ -17,7 +17,7 @@ from tests.support.conversing import talking_to
 from tests.support.delegating import committed
 from tests.support.guarded import fill
 from tests.support.model_server import ModelServer, Reply
-from tests.support.waiting import until
+from tests.support.waiting import PATIENCE_S, until
 
 
 @asynccontextmanager
@@ -77,7 +77,7 @@ async def test_a_conversation(agent, set_up, home, monkeypatch, sandboxed):
                 assert not (work / name).exists()
             assert await user.ask("Anything else?") == "Nothing else."
 
-            async with asyncio.timeout(30):
+            async with asyncio.timeout(PATIENCE_S):
                 while "get_time" not in (offered := json.dumps(server.requests[-1].body["tools"])):
                     await asyncio.sleep(0.5)
                     await user.ask("Has the server started?")

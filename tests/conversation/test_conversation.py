@@ -16,6 +16,7 @@ from sayso.core.errors import SaysoError
 from sayso.core.tasks import beside
 from sayso.ear.heard import Guess, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
 from sayso.mind.turn import Announcement, Turn
+from tests.support.waiting import a_while
 
 ANSWER = "Alpha bravo tango delta hotel india."
 LETTER = SPEAKER_RATE // 20
@@ -62,13 +63,13 @@ class Room:
     async def say(self, text, source="vad"):
         self.talk.hear(SpeechStarted(now := time.monotonic()))
         self.talk.hear(Utterance(told.UtteranceReady(text, "en", source, "", "", -1), now, now))
-        await asyncio.sleep(0.1)
+        await a_while(0.1)
 
     async def play(self, letters):
         """How many letters' worth of sound came out."""
-        await asyncio.sleep(0.1)
+        await a_while(0.1)
         block = self.speaker.next_block(letters * LETTER)
-        await asyncio.sleep(0.1)
+        await a_while(0.1)
         return round(np.count_nonzero(block) / LETTER)
 
     def told(self, kind):
@@ -110,7 +111,7 @@ async def test_guesses_that_cost_money_are_few(room):
     room.talk.hear(SpeechStarted(0))
     for number in range(6):
         room.talk.hear(Guess(f"guess {number}", "en", firm=number > 0))
-        await asyncio.sleep(0.01)
+        await a_while(0.01)
     assert room.mind.asked == ["guess 1", "guess 2"]
 
 
@@ -163,7 +164,7 @@ async def test_two_quick_requests_never_interleave(room):
     room.talk.type("one")
     await room.play(6)
     room.talk.type("two")
-    await asyncio.sleep(0.1)
+    await a_while(0.1)
     assert room.speaker.next_block(99 * LETTER)[LETTER:].max() == 0.5
 
 

@@ -10,6 +10,7 @@ from sayso.core.errors import BadUsage, Denied, SaysoError
 from sayso.desktop import control
 from sayso.desktop.control_server import serving
 from tests.support.desktop import running
+from tests.support.waiting import until
 
 
 @pytest.fixture(params=["socket", "deep socket", "loopback"])
@@ -51,7 +52,7 @@ async def test_a_slow_answer_blocks_no_other_and_is_cancelled_when_the_asker_lea
         if request["do"] == "listen":
             started.set()
             try:
-                await asyncio.sleep(60)
+                await asyncio.Event().wait()
             finally:
                 cancelled.set()
         return {}
@@ -62,7 +63,7 @@ async def test_a_slow_answer_blocks_no_other_and_is_cancelled_when_the_asker_lea
         assert await ask({"do": "status"}) == {}
         with pytest.raises(SaysoError, match="did not answer"):
             await slow
-        await asyncio.wait_for(cancelled.wait(), 2)
+        await until(cancelled.is_set)
 
 
 async def test_loopback_needs_the_secret(monkeypatch):

@@ -11,6 +11,7 @@ from sayso.desktop.recorders import Recorder
 from sayso.desktop.watching import Watch
 from sayso.ear.holds import Hold, Holds
 from tests.support.desktop import Observed, running
+from tests.support.waiting import PATIENCE_S
 
 
 def test_a_source_replaces_only_its_own_holds_and_changes_are_told_once():
@@ -93,7 +94,7 @@ async def test_a_machine_with_nothing_to_watch_starts_quietly(capfd):
 async def test_a_missing_library_is_not_tried_again():
     with mock.patch("importlib.import_module", side_effect=OSError("libpulse.so.0: no such file")):
         notices = []
-        await asyncio.wait_for(Watch("it", system.recorders(), list, []).run(notices.append), 2)
+        await asyncio.wait_for(Watch("it", system.recorders(), list, []).run(notices.append), PATIENCE_S)
     assert notices == []
 
 

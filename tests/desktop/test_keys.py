@@ -32,6 +32,7 @@ async def test_x11_hold_add_and_cancel(display):
         await xdotool("key space ctrl+space comma ctrl+alt+shift+space")
         # Long enough to auto-repeat, and with the modifiers let go first.
         await xdotool("keydown ctrl+alt+space sleep 0.8 keyup ctrl+alt sleep 0.2")
+        await until(lambda: desktop.keys)
         assert desktop.keys == ["down"]
         await xdotool("keyup space key Num_Lock Caps_Lock ctrl+alt+comma ctrl+alt+period")
         await xdotool("keydown ctrl+alt+space key period keyup space keyup ctrl+alt")

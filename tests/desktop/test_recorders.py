@@ -78,7 +78,7 @@ async def test_two_polite_programs_that_open_together_settle_on_one():
     watchers = {name: RecordingCalls([], lambda holds, name=name: on_holds(name, holds)) for name in "ab"}
     for name in watchers:
         on_holds(name, {})
-    await until(lambda: loop.time() - opened[-1] > 0.7)
+    await until(lambda: loop.time() - opened[-1] > 0.7 and recording)
     assert len(recording) == 1
 
 

@@ -17,6 +17,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.guarded import files_in, fill
 from tests.support.mcp_client import accept
+from tests.support.processes import launched
+from tests.support.waiting import PATIENCE_S
 
 SERVER = [sys.executable, "-m", "sayso", "mcp"]
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -33,7 +35,7 @@ def endless(root):
 
 @pytest.fixture
 def web(root, sayso):
-    with subprocess.Popen([*SERVER, "--transport=http", "--port=0"], stderr=subprocess.PIPE, text=True) as server:
+    with launched([*SERVER, "--transport=http", "--port=0"], stderr=subprocess.PIPE, text=True) as server:
         server.url = re.search(r"http://127\.0\.0\.1:\d+/mcp", server.stderr.readline())[0]
         server.headers = {"Authorization": f"Bearer {sayso('mcp', 'token').stdout.strip()}"}
         yield server
@@ -51,14 +53,14 @@ async def over_http(web, **options):
 
 
 async def busy_child():
-    async with asyncio.timeout(30):
+    async with asyncio.timeout(PATIENCE_S):
         while not (found := [p for p in psutil.Process().children(recursive=True) if _name(p) == "sha256sum"]):
             await asyncio.sleep(0.02)
     return found[0]
 
 
 async def ended(child):
-    async with asyncio.timeout(10):
+    async with asyncio.timeout(PATIENCE_S):
         while _name(child):
             await asyncio.sleep(0.02)
     return True
@@ -92,12 +94,12 @@ async def test_cancelling_or_the_kill_file_ends_the_child(endless, mode, home):
 @pytest.mark.parametrize("ending", ["hang up", "terminate"])
 async def test_no_child_outlives_the_server(endless, guard, ending):
     call = {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "run_shell", "arguments": endless}}
-    with subprocess.Popen(SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+    with launched(SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         lines = ["not JSON", *map(json.dumps, [INITIALIZE, {"jsonrpc": "2.0", "method": "notifications/initialized"}])]
         print(*lines, json.dumps(call), sep="\n", file=server.stdin, flush=True)
         child = await busy_child()
         server.terminate() if ending == "terminate" else server.stdin.close()
-        server.wait(10)
+        server.wait(PATIENCE_S)
         assert all(json.loads(line)["jsonrpc"] == "2.0" for line in server.stdout)
     assert await ended(child)
     assert guard.audit.runs(1)[0]["status"] == "stopped"

@@ -17,16 +17,15 @@ from sayso.core.clock import RATE
 from sayso.core.errors import SaysoError
 from sayso.desktop import mute
 from sayso.ear.meeting.lines import lines
-from sayso.ear.meeting.recorder import SPEAKER_POLL_S
 from sayso.ear.meeting.transcript import TranscriptFile
 from sayso.engines.recogniser import Transcript
 from sayso.mind import minutes
 from tests.support.model_server import ModelServer
-from tests.support.pulse import RAW
+from tests.support.processes import launched
 from tests.support.small_disk import SmallDisk
 from tests.support.spoken import recogniser, silence, speech
-from tests.support.waiting import wait_until
-from tests.talk.test_talk import ANSWER, PATIENCE_S, Running, model, talking  # noqa: F401
+from tests.support.waiting import PATIENCE_S, wait_until
+from tests.talk.test_talk import ANSWER, Running, model, talking  # noqa: F401
 
 MINE, THEIRS = "We should move the meeting to Friday.", "I will send you the new budget tomorrow morning."
 
@@ -34,12 +33,9 @@ MINE, THEIRS = "We should move the meeting to Friday.", "I will send you the new
 @contextlib.contextmanager
 def meeting(*prefix):
     command = [*prefix, sys.executable, "-m", "sayso", "meeting", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            running = Running(process)
-            yield running, Path(running.wait_for("recording")["file"])
-        finally:
-            process.kill()
+    with launched(command, stdout=subprocess.PIPE) as process:
+        running = Running(process)
+        yield running, Path(running.wait_for("recording")["file"])
 
 
 @pytest.mark.parametrize("sound", ["pulseaudio", "pipewire"], indirect=True)
@@ -49,8 +45,8 @@ def test_it_records_both_sides_of_a_call_and_summarises(sound, model, sayso):  #
         sound.say(np.concatenate([silence(0.3), speech(MINE)]))
         sound.pactl("load-module", "module-null-sink", "sink_name=headset", "norewinds=1")
         wait_until(lambda: sound.pactl("set-default-sink", "headset") or "headset" in sound.pactl("get-default-sink"))
-        time.sleep(SPEAKER_POLL_S + 0.5)
-        sound.launch("pacat", *RAW, stdin=subprocess.PIPE).communicate(speech(THEIRS).tobytes())
+        wait_until(lambda: sound.listeners("headset.monitor"))
+        sound.say(np.concatenate([silence(0.3), speech(THEIRS)]), "headset")
         running.wait_for("line", "budget")
         assert "recording a meeting" in sayso("status").stdout
         assert "meeting" in sayso("say", "Hello", status=1).stderr

@@ -79,6 +79,6 @@ async def test_folding_waits_for_silence_and_gives_way(monkeypatch):
         await until(folding.abandoned.is_set)
 
         await until(lambda: not summaries)
-        await asyncio.sleep(0.2)
+        await until(user.mind._dialogue._folding.done)
         await user.ask("Tell me a joke.")
         assert "They like jokes." in str(user.server.requests[-1].messages)

@@ -73,7 +73,8 @@ def test_approvals(check, guard, root, home):
 
 
 @pytest.mark.parametrize("key", ["ear.model", "ear.turn_model", "mouth.voice", "model.name", "memory.model"])
-def test_a_model_that_is_named_and_missing_fails(check, tmp_path, key):
+def test_a_model_that_is_named_and_missing_fails(check, tmp_path, key, monkeypatch):
+    monkeypatch.delenv("SAYSO_EAR__TURN_MODEL", raising=False)
     said = check(models.models, f"{key} = '{tmp_path / 'gone'}'")
     assert said.count("fail:") == 1 and f"Correct {key}," in said
 

@@ -14,6 +14,8 @@ import pytest
 from sayso.engines import hub
 from sayso.engines.download_bar import Share
 from tests.support.loopback import Exchange, LoopbackServer
+from tests.support.processes import launched
+from tests.support.waiting import PATIENCE_S
 
 WEIGHTS = b"weights" * 1000
 FETCH = "import sys; from sayso.engines import hub; print(len(hub.fetch('owner/model', sys.argv[1]).read_bytes()))"
@@ -132,7 +134,7 @@ running.run(flood())
 
 
 def test_a_reader_that_has_stopped_reading_does_not_hold_up_ctrl_c():
-    with subprocess.Popen([sys.executable, "-c", FLOOD], stdout=subprocess.PIPE) as process:
+    with launched([sys.executable, "-c", FLOOD], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert json.loads(process.stdout.readline())["event"] == "notice"
         process.send_signal(signal.SIGINT)
-        assert process.wait(10) == 130
+        assert (process.wait(PATIENCE_S), process.stderr.read()) == (130, b"")

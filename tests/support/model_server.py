@@ -88,7 +88,9 @@ class _Exchange(Exchange):
         self._json(200, {"object": "list", "data": [{"id": name, "object": "model"} for name in self.server.models]})
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if len(content := self.rfile.read(length := int(self.headers["Content-Length"]))) < length:
+            raise ConnectionError  # It was cancelled while it was being sent.
+        body = json.loads(content)
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(self.path, headers, body, self.client_address[1])
         dialects = {"/v1/chat/completions": _openai, "/v1/messages": _anthropic, "/v1/responses": _responses}

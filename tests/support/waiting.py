@@ -19,3 +19,9 @@ async def until(condition):
     async with asyncio.timeout(PATIENCE_S):
         while not condition():
             await asyncio.sleep(0.002)
+
+
+async def a_while(seconds):
+    """For when there is nothing to wait for. In small steps, so that a stall of the machine cannot use it up."""
+    for _ in range(round(seconds / 0.005)):
+        await asyncio.sleep(0.005)

@@ -11,8 +11,7 @@ from benchmarks.soak import ledger
 from benchmarks.soak.subject import Subject
 from tests.support.model_server import ModelServer, Reply
 from tests.support.small_disk import SmallDisk
-
-PATIENCE_S = 120
+from tests.support.waiting import PATIENCE_S
 
 
 @pytest.fixture
@@ -54,7 +53,7 @@ def test_turns_on_a_full_disk_are_answered_and_kept_even_if_it_is_full_to_the_en
         home = {"SAYSO_HOME": str(disk.inside / "home")}
         with talking(tmp_path, disk.enter, **home) as first:
             ask(first, "Who wrote Hamlet?")
-            first.expect("the spare file", 10, lambda: list(disk.outside.glob("home/*.spare")))
+            first.expect("the spare file", PATIENCE_S, lambda: list(disk.outside.glob("home/*.spare")))
             disk.fill()
             assert ask(first, "Did he write Macbeth?") == "He did."
             assert ask(first, "What time is it?").startswith("It's")
@@ -83,15 +82,20 @@ def test_a_remote_model_that_dies_in_mid_reply_is_named_and_used_again_once_it_i
 
 def test_restarts_of_the_sound_server_leave_no_thread_or_file_behind(sound, model, tmp_path):
     with talking(tmp_path) as sayso:
+
+        def wait_for_notice(words, mark):
+            sayso.expect(words, PATIENCE_S, lambda: words in str(sayso.since(mark, "notice")))
+
         sizes = []
         sayso.expect("the microphone", PATIENCE_S, sound.listeners)
         for _ in range(4):
             mark = len(sayso.events)
             sound.kill()
-            sayso.expect("word of it", 10, lambda mark=mark: "Lost the microphone" in str(sayso.since(mark, "notice")))
+            wait_for_notice("Lost the microphone", mark)
+            wait_for_notice("Lost the speaker", mark)
             sound.start()
-            sayso.expect("its return", 20, lambda mark=mark: "microphone is back" in str(sayso.since(mark, "notice")))
-            sayso.expect("the speaker", 20, lambda: sound.pactl("list", "short", "sink-inputs"))
+            wait_for_notice("microphone is back", mark)
+            wait_for_notice("speaker is back", mark)
             sizes.append(sayso.size())
     # A leak would add one at each restart. A pool may add one once.
     assert sizes[-1].files - sizes[0].files < 3

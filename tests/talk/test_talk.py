@@ -15,18 +15,18 @@ from sayso.audio import files
 from sayso.core.clock import RATE
 from tests.support.model_server import ModelServer, Reply
 from tests.support.processes import started
-from tests.support.spoken import recogniser, silence, speech
-from tests.support.waiting import wait_until
+from tests.support.spoken import assert_said, silence, speech, words_in
+from tests.support.waiting import PATIENCE_S, wait_until
 
 QUESTION = "Tell me something about the ocean."
 ANSWER = "The water is deep and cold, and many animals live there."
-PATIENCE_S = 60
 
 
 class Running:
     def __init__(self, process):
         self.process, self.events = process, []
-        threading.Thread(target=lambda: self.events.extend(map(json.loads, process.stdout)), daemon=True).start()
+        self._reader = threading.Thread(target=self.events.extend, args=[map(json.loads, process.stdout)], daemon=True)
+        self._reader.start()
 
     def type(self, line):
         print(line, file=self.process.stdin, flush=True)
@@ -35,8 +35,12 @@ class Running:
         def found():
             return [each for each in self.events if each["event"] == event and containing in str(each)]
 
-        wait_until(lambda: len(found()) >= count)
+        wait_until(lambda: len(found()) >= count or not self._reader.is_alive())
+        assert len(found()) >= count, self.events
         return found()[-1]
+
+    def wait_for_quiet(self):
+        wait_until(lambda: self.wait_for("state")["state"] == "idle")
 
 
 @contextlib.contextmanager
@@ -56,15 +60,15 @@ def question():
     return np.concatenate([silence(0.3), speech(QUESTION), silence(0.3)])
 
 
-def test_it_converses_through_a_sound_server_and_outlives_its_restart(sound, model):
+def test_it_converses_through_a_sound_server_and_outlives_its_restart(sound, model, steady_voice):
     with talking("--listen", "vad") as sayso:
         wait_until(sound.listeners)
         with sound.tape() as heard:
             sound.say(question())
             turn = sayso.wait_for("utterance_ready", "ocean")
             sayso.wait_for("latency")
-            sayso.wait_for("state", "idle")
-            assert "deep and cold" in recogniser().recognise(heard()[-20 * RATE :]).text
+            sayso.wait_for_quiet()
+            assert_said(words_in(heard()), ANSWER)
         assert set(turn) == {"event", "transcript", "language", "source", "started_utc", "ended_utc", "device_number"}
         assert (turn["source"], sayso.wait_for("reply")["text"]) == ("vad", ANSWER)
 
@@ -74,7 +78,7 @@ def test_it_converses_through_a_sound_server_and_outlives_its_restart(sound, mod
         sayso.wait_for("notice", "The microphone is back")
         sayso.wait_for("notice", "The speaker is back")
         sayso.wait_for("state", "speaking", count=2)  # it says that the sound is back
-        wait_until(lambda: sayso.events[-1] == {"event": "state", "state": "idle"})
+        sayso.wait_for_quiet()
         sound.say(question())
         sayso.wait_for("latency", count=2)
     assert ANSWER in [message["content"] for message in model.requests[-1].messages]
@@ -149,26 +153,27 @@ def test_a_failing_model_is_named_and_the_conversation_goes_on(sayso, model):
     assert ("cut off" in cut_off, "error" in refused, fine) == (True, True, ANSWER)
 
 
-def test_files_stand_in_for_devices(sayso, model, tmp_path):
+def test_files_stand_in_for_devices(sayso, model, steady_voice, tmp_path):
     soundfile.write(tmp_path / "in.wav", speech(QUESTION), RATE)
     lines = sayso("talk", "--json", "--input", tmp_path / "in.wav", "--output", tmp_path / "out.wav").lines
     assert [line["event"] for line in lines if line["event"] in ("utterance_ready", "reply")] == [
         "utterance_ready",
         "reply",
     ]
-    assert "animals live there" in recogniser().recognise(np.concatenate(list(files.read(tmp_path / "out.wav")))).text
+    assert_said(words_in(np.concatenate(list(files.read(tmp_path / "out.wav")))), ANSWER)
 
 
-def test_a_background_job_ends_on_sigterm(model):
+def test_a_background_job_ends_on_sigterm(model, capfd):
     inherited = signal.signal(signal.SIGINT, signal.SIG_IGN)
     with talking() as sayso:
         signal.signal(signal.SIGINT, inherited)
         sayso.wait_for("notice", "Type your messages")
         sayso.process.terminate()
-        assert sayso.process.wait(10) == 130
+        assert sayso.process.wait(PATIENCE_S) == 130
+    assert "without cleaning up" not in capfd.readouterr().err
 
 
-def test_the_embedded_model_answers_and_ctrl_c_ends_it_too():
+def test_the_embedded_model_answers_and_ctrl_c_ends_it_too(capfd):
     with talking() as sayso:
         sayso.type("What is the capital of France?")
         wait_until(lambda: any(event["event"] == "reply" for event in sayso.events), 280)
@@ -176,5 +181,6 @@ def test_the_embedded_model_answers_and_ctrl_c_ends_it_too():
         children = psutil.Process(sayso.process.pid).children(recursive=True)
         assert children
         sayso.process.send_signal(signal.SIGINT)
-        assert sayso.process.wait(10) == 130
-        assert psutil.wait_procs(children, 10)[1] == []
+        assert sayso.process.wait(PATIENCE_S) == 130
+        assert psutil.wait_procs(children, PATIENCE_S)[1] == []
+    assert "without cleaning up" not in capfd.readouterr().err

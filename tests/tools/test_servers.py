@@ -1,10 +1,12 @@
 """Other MCP servers' tools, against a real server."""
 
+import asyncio
 import socket
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,11 +14,24 @@ from sayso import config
 from sayso.config.servers import ServerSettings
 from sayso.guard import Caller, Done, Failed, Guard, Refused, Stopped, Tier, Waiting, stopping
 from sayso.mind.goal import Face, Goal
+from sayso.tools import _server_link
 from sayso.tools._servers import WithServers
 from tests.support.goals import Person, call, scripted_worker
 from tests.support.guarded import NOBODY, YES
+from tests.support.waiting import PATIENCE_S
 
 HOME = [sys.executable, "-P", str(Path(__file__).parents[1] / "support" / "mcp_home.py")]
+
+
+@pytest.fixture(autouse=True)
+def links(monkeypatch):
+    """They last as long as their process, which here would be for all the tests that follow."""
+    closers = []
+    monkeypatch.setattr(_server_link, "atexit", SimpleNamespace(register=closers.append))
+    yield
+    for link in (close.__self__ for close in closers):
+        asyncio.run_coroutine_threadsafe(link._hang_up(), link._loop).result(PATIENCE_S)
+        link._loop.call_soon_threadsafe(link._loop.stop)
 
 
 def guard_with(**settings):
@@ -44,12 +59,12 @@ def test_only_the_users_config_spares_an_approval(tmp_path, monkeypatch):
 
 
 def test_a_server_that_hangs_or_dies_is_survived(tmp_path):
-    guard = guard_with(command=[*HOME, str(tmp_path / "log")], approved=["*"], timeout_s=1)
+    guard = guard_with(command=[*HOME, str(tmp_path / "log")], approved=["*"], timeout_s=3)
     guard.tools()
     caller = Caller("test")
     threading.Timer(0.1, caller.cancel.set).start()
     assert isinstance(guard.call("home__hang", {}, caller), Stopped)
-    assert "no answer in 1 s" in guard.call("home__hang", {}, NOBODY).message
+    assert "no answer in 3 s" in guard.call("home__hang", {}, NOBODY).message
     assert "The server home failed" in guard.call("home__crash", {}, NOBODY).message
     assert isinstance(guard.call("home__unlock", {"door": "back"}, NOBODY), Done)
 

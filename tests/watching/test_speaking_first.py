@@ -1,4 +1,4 @@
-import asyncio
+import threading
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
@@ -10,7 +10,7 @@ from sayso.memory.turn import ASSISTANT, USER, Turn, now
 from sayso.mind.speaking_first import remarks
 from tests.support.model_server import ModelServer, Reply
 from tests.support.screens import attended, tiny_yolo
-from tests.support.waiting import until
+from tests.support.waiting import PATIENCE_S, a_while, until
 
 A_WHILE_S = 0.4
 ADVICE = "A game, with low health.\n**REMARK:** Drink a potion."
@@ -38,7 +38,7 @@ async def test_a_remark_is_spoken_as_data_and_the_next_must_wait(screen, logind)
         await user.settle()
         screen[:] = 200
         await until(lambda: len(sent) == 2)
-        await asyncio.sleep(A_WHILE_S)
+        await a_while(A_WHILE_S)
         assert user.replies == ["Drink a potion."] and user.shared.sight.now() == "A game, with low health."
         assert user.mind._dialogue.history.holds_data and not user.stored
 
@@ -47,18 +47,20 @@ async def test_a_remark_is_spoken_as_data_and_the_next_must_wait(screen, logind)
 async def test_nothing_notable_is_nothing_said(screen, logind, answer):
     async with playing(answer) as (user, _):
         await until(user.shared.sight.now)
-        await asyncio.sleep(A_WHILE_S)
+        await a_while(A_WHILE_S)
         assert not user.replies
 
 
 async def test_a_remark_is_not_kept_for_after_a_call(screen, logind):
-    async with playing(Reply(ADVICE, delay_s=0.2)) as (user, sent):
+    in_call = threading.Event()
+    async with playing(lambda _: in_call.wait(PATIENCE_S) and ADVICE) as (user, sent):
         await until(lambda: sent)
         call(user, True)
+        in_call.set()
         await until(user.shared.sight.now)
-        await asyncio.sleep(0.1)
+        await a_while(0.1)
         call(user, False)
-        await asyncio.sleep(A_WHILE_S)
+        await a_while(A_WHILE_S)
         assert not user.replies
 
 
@@ -66,9 +68,9 @@ async def test_a_call_cuts_a_remark_for_good(screen, logind):
     async with playing(ADVICE, before=lambda user: setattr(user, "playing", False)) as (user, _):
         await user.hears_part(3)
         call(user, True)
-        await asyncio.sleep(0.1)
+        await a_while(0.1)
         call(user, False)
-        await asyncio.sleep(0.1)
+        await a_while(0.1)
         assert user.told(told.Interrupted) and user.conversation.settled
 
 
@@ -90,9 +92,9 @@ async def test_it_waits_for_the_user_and_then_is_stale(monkeypatch):
         user.conversation.give_way()
 
     async with attended(speak_first={}, before=mid_sentence) as user:
-        await asyncio.sleep(2 * A_WHILE_S)
+        await a_while(2 * A_WHILE_S)
         user.conversation.hear(NothingHeard())
-        await asyncio.sleep(A_WHILE_S)
+        await a_while(A_WHILE_S)
         assert not user.replies
 
 
@@ -101,14 +103,14 @@ async def test_a_greeting_after_a_long_absence_comes_once():
         await user.hears("Welcome back.")
         await until(lambda: user.shared.guard.audit.events(action="remark"))
     async with attended(speak_first={}) as user:
-        await asyncio.sleep(A_WHILE_S)
+        await a_while(A_WHILE_S)
         assert not user.replies
 
 
 async def test_a_greeting_after_a_long_lock(logind):
     logind.lock(True)
     async with attended(speak_first={"greet_after_h": 0.1 / 3600}) as user:
-        await asyncio.sleep(A_WHILE_S)
+        await a_while(A_WHILE_S)
         assert not user.replies
         logind.lock(False)
         await user.hears("Welcome back.")
@@ -122,7 +124,7 @@ async def test_a_follow_up_is_on_the_users_own_words_once_and_without_tools(monk
     settings = {"greet_after_h": 0, "every_min": 1e-4}
     async with attended(answer, speak_first=settings, before=remembering(*facts)) as user:
         await user.hears("How did the interview go?")
-        await asyncio.sleep(A_WHILE_S)
+        await a_while(A_WHILE_S)
         (asked,) = [request for request in user.server.requests if "note:" in str(request.messages)]
         assert "interview" in str(asked.messages) and "tools" not in asked.body
         assert len(user.replies) == 1 and user.shared.guard.audit.summary()["steps"] == 0

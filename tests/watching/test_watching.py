@@ -1,4 +1,3 @@
-import asyncio
 import base64
 import io
 import json
@@ -13,7 +12,7 @@ from sayso.guard import stopping
 from sayso.mind.watching import glance
 from tests.support.model_server import ModelServer, Reply
 from tests.support.screens import attended, tiny_yolo
-from tests.support.waiting import until
+from tests.support.waiting import a_while, until
 
 SEVERAL_LOOKS_S = 0.45
 
@@ -58,7 +57,7 @@ async def test_only_the_region_is_sent_and_no_more_often_than_the_rate(screen, l
     async with watched("A corner.", region=(0, 0, 100, 50), describe_every_s=60) as (_, sent):
         await until(lambda: sent)
         screen[:] = 200
-        await asyncio.sleep(SEVERAL_LOOKS_S)
+        await a_while(SEVERAL_LOOKS_S)
     (request,) = sent
     url = request.messages[-1]["content"][0]["image_url"]["url"]
     assert Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).size == (100, 50)
@@ -67,7 +66,7 @@ async def test_only_the_region_is_sent_and_no_more_often_than_the_rate(screen, l
 async def test_a_locked_screen_is_never_looked_at_even_if_the_microphone_stays_open(screen, logind, shots):
     logind.lock(True)
     async with watched("A desktop.") as (user, sent):
-        await asyncio.sleep(SEVERAL_LOOKS_S)
+        await a_while(SEVERAL_LOOKS_S)
         assert not (shots or indicated(user))
         logind.lock(False)
         await until(lambda: sent)
@@ -75,14 +74,14 @@ async def test_a_locked_screen_is_never_looked_at_even_if_the_microphone_stays_o
         await until(lambda: indicated(user) == [True, False])
         shots.clear()
         await logind.connection.release_name(logind.name)
-        await asyncio.sleep(SEVERAL_LOOKS_S)
+        await a_while(SEVERAL_LOOKS_S)
         assert not (shots or user.shared.sight.now())
 
 
 async def test_an_unknown_lock_counts_as_locked_unless_the_user_says_otherwise(screen, shots):
     async with watched("A desktop.") as (user, _):
         await until(lambda: "watch.assume_unlocked" in notices(user))
-        await asyncio.sleep(SEVERAL_LOOKS_S)
+        await a_while(SEVERAL_LOOKS_S)
         assert not shots
     async with watched("A desktop.", assume_unlocked=True) as (user, sent):
         await until(lambda: sent)
@@ -96,7 +95,7 @@ async def test_a_turn_ends_the_model_call_and_the_screenshots(screen, logind, sh
         user.guess("tell me a")
         await until(sent[0].abandoned.is_set)
         shots.clear()
-        await asyncio.sleep(SEVERAL_LOOKS_S)
+        await a_while(SEVERAL_LOOKS_S)
         assert not shots and len(sent) == 1
         await user.ask("tell me a joke")
         await until(lambda: user.shared.sight.now() == "A desktop.")
@@ -145,6 +144,6 @@ async def test_the_detector_raises_events_with_no_model_call(screen, logind, tmp
         screen[20:60, 20:60, 2] = screen[100:140, 100:140, 1] = 255
         await until(lambda: user.told(told.Spotted))
         screen[20:60, 200:240, 2] = 255
-        await asyncio.sleep(SEVERAL_LOOKS_S)
+        await a_while(SEVERAL_LOOKS_S)
         assert [event.record() for event in user.told(told.Spotted)] == [{"event": "spotted", "objects": ["red thing"]}]
         assert not sent

@@ -2,6 +2,7 @@ import pytest
 import pytest_asyncio
 
 from tests.support.page import chromium
+from tests.support.waiting import PATIENCE_S
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ async def browser():
 async def page(browser):
     """A script's error, or anything that the content security policy blocks, fails the test."""
     page, errors = await browser.new_page(), []
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(1000 * PATIENCE_S)
     page.on("pageerror", errors.append)
     page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
     yield page

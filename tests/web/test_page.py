@@ -18,10 +18,10 @@ from sayso.memory.turn import Turn
 from tests.support.guarded import files_in, fill
 from tests.support.model_server import ModelServer
 from tests.support.page import served
-from tests.support.waiting import until
+from tests.support.waiting import PATIENCE_S, until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=1000 * PATIENCE_S)
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b> &amp; $assets'
 
 
@@ -62,7 +62,8 @@ async def test_the_command_serves_typed_turns_with_no_sound_device_and_no_input(
 
 
 async def test_holding_the_space_bar_takes_a_turn_and_the_avatar_answers(page, browser):
-    async with served("Sorry, the ocean is a long way from here, and it is very deep and very cold.") as sayso:
+    far = "a long way from here, beyond many hills, fields, forests, rivers, villages and towns"
+    async with served(f"Sorry, the ocean is {far}, and it is deep and very cold.") as sayso:
         overlay = await browser.new_page()
         await asyncio.gather(page.goto(sayso.url), overlay.goto(sayso.overlay_url))
         await expect(page.locator("#state")).to_have_text("Ready")
@@ -160,7 +161,7 @@ async def test_what_has_no_undo_takes_a_second_click_and_hides_nothing(page):
         await page.goto(sayso.url)
         await expect(page.locator(".plan .added")).to_have_text(f"+{MARKUP}\\u{{202e}}")
         await asyncio.sleep(0.45)
-        await page.locator(".plan .primary").dblclick()
+        await page.locator(".plan .primary").evaluate("button => { button.click(); button.click(); }")
         await asyncio.sleep(0.2)
         assert not done
         await press(page, "Confirm: there is no undo")

@@ -48,5 +48,5 @@ async def test_it_outlives_a_restart_and_asks_again_only_once_revoked(board):
         assert studio.popups == 1
         studio.tokens.clear()
         studio.allows = False
-        await asyncio.wait_for(driving, 10)
-    assert studio.popups == 2 and "did not allow" in notices[-1]
+        await until(driving.done)
+    assert not driving.exception() and studio.popups == 2 and "did not allow" in notices[-1]

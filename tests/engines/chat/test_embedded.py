@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import suppress
+from unittest import mock
 
 import httpx2
 import psutil
@@ -13,13 +14,15 @@ from sayso.app.chat import open_chat
 from sayso.config.model import ModelChoice
 from sayso.core.errors import SaysoError
 from sayso.core.tasks import beside
+from sayso.core.tether import is_alive
 from sayso.engines import hub
 from sayso.engines.chat import advice, catalogue
 from sayso.engines.chat.catalogue import LARGE, MEDIUM, SMALL, Machine
 from sayso.engines.chat.embedded import Embedded
 from sayso.engines.chat.protocol import ChatFailed, Text, ToolOffer, ToolsRefused
 from tests.support.model_server import ModelServer
-from tests.support.waiting import until
+from tests.support.processes import launched
+from tests.support.waiting import until, wait_until
 
 MODEST = Machine(2, 8, False)
 SYSTEM = [{"role": "system", "content": "You are a voice assistant. Answer in one short sentence."}]
@@ -75,7 +78,7 @@ async def test_it_answers_from_a_cached_prefix(two_cores_and_an_ollama):
 
 async def test_a_child_that_dies_or_hangs_is_replaced():
     notes = []
-    async with open_chat(ModelChoice(name=SMALL, timeout_s=3), "en", notes.append) as chat:
+    async with open_chat(ModelChoice(name=SMALL), "en", notes.append) as chat:
         server_process().kill()  # idle, and asked before its death is noticed
         assert "Paris" in (await ask(chat))[0]
 
@@ -84,7 +87,8 @@ async def test_a_child_that_dies_or_hangs_is_replaced():
             async for _ in chat.stream([{"role": "user", "content": "Write a long story."}]):
                 with suppress(psutil.NoSuchProcess):
                     speaking.kill()
-        await chat.start()
+        with mock.patch.object(chat, "_timeout_s", 1):  # for the child that is to hang, and no other
+            await chat.start()
 
         server_process().suspend()
         with pytest.raises(ChatFailed, match="no word"):
@@ -114,12 +118,10 @@ async def main():
         await asyncio.sleep(60)
 asyncio.run(main())
 """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+    with launched([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         assert parent.stdout.readline().strip() == b"ready"
         child = server_process(parent.pid)
-        parent.kill()
-    _, alive = psutil.wait_procs([child], timeout=2)
-    assert not alive or child.status() == psutil.STATUS_ZOMBIE
+    wait_until(lambda: not is_alive(child))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from sayso.core.language import language
 from sayso.engines.chat.protocol import ChatFailed, Text, ToolCall, ToolOffer, ToolsRefused, Usage
 from sayso.engines.chat.streaming import ThinkingFilter
 from tests.support.model_server import ModelServer, Reply
+from tests.support.waiting import PATIENCE_S, a_while, until
 
 HELLO = [{"role": "user", "content": "Hello"}]
 TIME = ToolOffer("get_time", "The time.", {"type": "object", "properties": {"city": {"type": "string"}}})
@@ -56,7 +57,7 @@ async def test_text_then_whole_calls_then_usage_on_one_connection(provider):
         (Reply("Half a", end="early"), "model_cut_off", "cut off"),
         (Reply("Half a", end="drop"), "model_cut_off", "cut off"),
         (Reply("Half a", end="error"), "model_failed", "Overloaded"),
-        (Reply("Half a", end="hang"), "model_slow", "0.3 s"),
+        (Reply("Half a", end="hang"), "model_slow", "1.5 s"),
         (Reply("Late", delay_s=60), "model_slow", "model.timeout_s"),
         (Reply("Bad key", status=401), "model_key", "model.api_key_name"),
         (Reply("Insufficient Balance", status=402), "model_failed", "Insufficient Balance"),
@@ -66,7 +67,10 @@ async def test_text_then_whole_calls_then_usage_on_one_connection(provider):
     ],
 )
 async def test_a_failure_names_its_cause_and_the_next_turn_works(provider, reply, kind, cause):
-    async with served(reply, provider=provider, timeout_s=0.3) as (chat, server):
+    async with served(reply, provider=provider, timeout_s=1.5 if kind == "model_slow" else PATIENCE_S) as (
+        chat,
+        server,
+    ):
         with pytest.raises(ChatFailed, match=cause) as failure:
             await said(chat)
         server.script = ["Back again."]
@@ -98,9 +102,12 @@ async def test_a_passing_fault_is_retried(provider):
 @pytest.mark.parametrize("reply", [Reply("Never", delay_s=60), Reply("One two", word_s=60)])
 async def test_cancelling_closes_the_request(provider, reply):
     async with served(reply, provider=provider) as (chat, server):
-        with pytest.raises(TimeoutError):
-            await asyncio.wait_for(said(chat), 0.2)
-        assert await asyncio.to_thread(server.requests[0].abandoned.wait, 2)
+        asking = asyncio.create_task(said(chat))
+        await until(lambda: server.requests)
+        await a_while(0.1)
+        assert asking.cancel()
+        await until(server.requests[0].abandoned.is_set)
+    assert asking.cancelled()
 
 
 @both
@@ -145,7 +152,7 @@ async def test_a_model_without_tools_is_told_apart():
 
 
 async def test_long_thinking_is_neither_spoken_nor_a_time_out():
-    async with served(Reply("<think> a b c d e </think>\n\nYes.", word_s=0.1), timeout_s=0.4) as (chat, _):
+    async with served(Reply(f"<think> {'hm ' * 40}</think>\n\nYes.", word_s=0.05), timeout_s=1.5) as (chat, _):
         assert await said(chat) == "Yes."
 
 

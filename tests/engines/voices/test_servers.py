@@ -16,6 +16,7 @@ from sayso.engines.voices.protocol import Phrase
 from sayso.mouth.speech import Speech
 from tests.support import spoken
 from tests.support.speech_server import PITCH, SpeechServer
+from tests.support.waiting import PATIENCE_S
 
 HELLO = Phrase("Hello there.")
 
@@ -83,7 +84,7 @@ def test_a_language_that_the_server_lacks_goes_to_the_local_voice():
         ("zeros", {}, "silence"),
         ("empty", {}, "silence"),
         ("cut", {}, "broke off"),
-        ("hang", {"timeout_s": 0.1}, "nothing for 0.1 s"),
+        ("hang", {"timeout_s": 1}, "nothing for 1 s"),
         ("refuse", {}, "prompt_text cannot be empty"),
         ("page", {}, "text/html"),
         ("endless", {}, "far more sound"),
@@ -138,7 +139,7 @@ async def test_an_interruption_hangs_up_and_keeps_only_what_was_heard():
         speaker.next_block(SPEAKER_RATE)
         running.cancel()
         speech.playback.close()
-        assert server.requests[0].abandoned.wait(5)
+        assert server.requests[0].abandoned.wait(PATIENCE_S)
     assert speech.heard() == "One two three"
 
 
