@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -133,3 +134,26 @@ def test_a_taken_port_and_a_weak_token_are_explained(sayso, monkeypatch):
         assert "--port" in sayso("mcp", "--transport=http", "--port", taken.getsockname()[1], status=1).stderr
     monkeypatch.setenv("SAYSO_MCP_TOKEN", "")
     assert "SAYSO_MCP_TOKEN must be 16" in sayso("mcp", "token", status=2).stderr
+
+
+SIGNAL_AS_A_CALL_BEGINS = """
+import signal
+from concurrent.futures import ThreadPoolExecutor as Pool
+from sayso.cli.main import main
+
+def add_thread(pool, add=Pool._adjust_thread_count):
+    add(pool)
+    if pool._thread_name_prefix == "tool":
+        signal.raise_signal(signal.SIGTERM)
+
+Pool._adjust_thread_count = add_thread
+main()
+"""
+
+
+def test_a_signal_that_comes_just_as_a_call_begins_ends_the_server():
+    call = {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "get_time"}}
+    lines = map(json.dumps, [INITIALIZE, {"jsonrpc": "2.0", "method": "notifications/initialized"}, call])
+    with launched([sys.executable, "-c", SIGNAL_AS_A_CALL_BEGINS, "mcp"], stdin=subprocess.PIPE, text=True) as server:
+        print(*lines, sep="\n", file=server.stdin, flush=True)
+        assert server.wait(PATIENCE_S) == -signal.SIGTERM

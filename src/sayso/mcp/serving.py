@@ -55,11 +55,17 @@ def _listen(host: str, port: int) -> socket.socket:
 def _leaving_nothing_running() -> Iterator[Running]:
     running = Running()
 
-    def end(number: int, _frame: object) -> None:
-        # Dies by the signal itself: an orderly exit would wait for the thread that reads standard input.
-        signal.signal(number, signal.SIG_DFL)
+    def die(number: int) -> None:
+        # By the signal itself: an orderly exit would wait for the thread that reads standard input.
         running.close()
         signal.raise_signal(number)
+
+    def end(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        try:  # The code that was interrupted may hold the lock that closing needs.
+            asyncio.get_running_loop().call_soon_threadsafe(die, number)
+        except RuntimeError:
+            die(number)
 
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) is not signal.SIG_IGN:
