@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import asynccontextmanager
 
 import numpy as np
@@ -16,6 +17,7 @@ from sayso.app import chat
 from sayso.app.mind import open_shared
 from sayso.core.clock import RATE
 from sayso.core.tasks import beside
+from tests.support import needs
 from tests.support.processes import launched, started
 from tests.support.spoken import silence, speech
 from tests.support.waiting import PATIENCE_S
@@ -120,3 +122,15 @@ async def test_a_model_that_is_still_loading_is_called_off_with_the_conversation
     async with open_shared(config.load(), print) as shared, beside(use(shared)):
         await loading.wait()
     assert asyncio.all_tasks() == {asyncio.current_task()}
+
+
+def test_a_sound_server_that_never_answers_does_not_hold_up_the_end(monkeypatch):
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as server:
+        server.bind(f"{folder}/mute")
+        server.listen()
+        server.settimeout(PATIENCE_S)
+        monkeypatch.setenv("PULSE_SERVER", f"unix:{folder}/mute")
+        needs.program("pactl")  # and so its library
+        with started("meeting") as process, server.accept()[0]:
+            process.terminate()
+            assert ending(process) == (130, "")

@@ -17,7 +17,7 @@ from sayso.mouth import earcons
 @asynccontextmanager
 async def while_free_to_listen(settings: Settings) -> AsyncIterator[None]:
     async with unless_held(settings, ("call", "lock", "mute"), not_listening):
-        require_microphone(settings)
+        await require_microphone(settings)
         yield
 
 

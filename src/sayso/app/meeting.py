@@ -43,7 +43,7 @@ class Meeting:
         """Until `stop` is set."""
         if mute.is_muted():
             raise SaysoError("Not recording, because of mute. Run `sayso unmute` first.")
-        require_microphone(self._settings)
+        await require_microphone(self._settings)
         microphone = recorder.Track(self._settings.audio.microphone, self._notify)
         far_side = recorder.far_side(self._settings.meeting.far_side, lambda text: self._notify(f"Far side: {text}"))
         if not far_side:

@@ -53,11 +53,11 @@ async def follow_mute(on_change: Callable[[bool], None]) -> None:
         await asyncio.sleep(MUTE_POLL_S)
 
 
-def require_microphone(settings: Settings) -> None:
+async def require_microphone(settings: Settings) -> None:
     """Before any model is loaded."""
-    if not devices.devices("microphone"):
+    if not await asyncio.to_thread(devices.devices, "microphone"):
         raise SaysoError(NO_MICROPHONE)
-    devices.choose("microphone", settings.audio.microphone)
+    await asyncio.to_thread(devices.choose, "microphone", settings.audio.microphone)
 
 
 @asynccontextmanager

@@ -35,7 +35,8 @@ async def say(settings: Settings, text: str, voice: Voice | None = None) -> None
     speaker = Speaker()
     speech = await _speech(settings, text, speaker, voice)
     async with unless_held(settings, SILENCING, not_speaking):
-        with devices.play(devices.choose("speaker", settings.audio.speaker), speaker.next_block):
+        device = await asyncio.to_thread(devices.choose, "speaker", settings.audio.speaker)
+        with await asyncio.to_thread(devices.play, device, speaker.next_block):
             await speech.run()
             await asyncio.sleep(DRAIN_S)
 
