@@ -1,4 +1,5 @@
 import contextlib
+import re
 import signal
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from sayso.mind import minutes
 from tests.support.model_server import ModelServer
 from tests.support.processes import launched
 from tests.support.small_disk import SmallDisk
-from tests.support.spoken import recogniser, silence, speech
+from tests.support.spoken import assert_said, recogniser, silence, speech
 from tests.support.waiting import PATIENCE_S, wait_until
 from tests.talk.test_talk import ANSWER, Running, model, talking  # noqa: F401
 
@@ -47,15 +48,17 @@ def test_it_records_both_sides_of_a_call_and_summarises(sound, model, sayso):  #
         wait_until(lambda: sound.pactl("set-default-sink", "headset") or "headset" in sound.pactl("get-default-sink"))
         wait_until(lambda: sound.listeners("headset.monitor"))
         sound.say(np.concatenate([silence(0.3), speech(THEIRS)]), "headset")
-        running.wait_for("line", "budget")
+        running.wait_for("line", "Far side")
         assert "recording a meeting" in sayso("status").stdout
         assert "meeting" in sayso("say", "Hello", status=1).stderr
         running.process.send_signal(signal.SIGINT)
         assert running.process.wait(PATIENCE_S) == 0
-    said = audio.with_name("transcript.txt").read_text().splitlines()
-    assert [line.partition("] ")[2] for line in said] == [f"Here: {MINE}", f"Far side: {THEIRS}"]
+    transcript = audio.with_name("transcript.txt").read_text()
+    mine, theirs = re.fullmatch(r"((?:\S+ Here: .*\n)+)((?:\S+ Far side: .*\n)+)", transcript).groups()
+    assert_said(mine, MINE)
+    assert_said(theirs, THEIRS)
     assert audio.with_name("summary.md").read_text().strip() == ANSWER
-    assert MINE in model.requests[-1].messages[-1]["content"]
+    assert transcript.strip() in model.requests[-1].messages[-1]["content"]
 
 
 def test_sayso_is_silent_meanwhile_mute_holds_and_a_crash_loses_little(sound, model, sayso):  # noqa: F811
