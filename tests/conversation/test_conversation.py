@@ -16,7 +16,7 @@ from sayso.core.errors import SaysoError
 from sayso.core.tasks import beside
 from sayso.ear.heard import Guess, NothingHeard, Readiness, SpeechStarted, Unrecognised, Utterance
 from sayso.mind.turn import Announcement, Turn
-from tests.support.waiting import a_while
+from tests.support.waiting import a_while, until
 
 ANSWER = "Alpha bravo tango delta hotel india."
 LETTER = SPEAKER_RATE // 20
@@ -158,6 +158,21 @@ async def test_someone_who_was_cut_in_on_is_given_longer(room):
     room.talk.give_way()
     room.talk.hear(Guess("Then I slept.", "en", firm=True))
     assert room.talk.readiness() is Readiness.DOUBTED
+
+
+async def test_a_guess_makes_only_its_first_sound_and_is_then_ready(room):
+    async def answer(_):
+        yield "The first sentence is this. Here is another one. "
+
+    room.mind.answer = answer
+    room.talk.give_way()
+    room.talk.hear(Guess("Tell me.", "en", firm=True))
+    assert room.talk.readiness() is Readiness.THINKING
+    await until(lambda: room.talk.readiness() is Readiness.READY)
+    await a_while(0.1)
+    assert room.voice.said == ["The first sentence is this."]
+    await room.say("Tell me.")
+    await until(lambda: len(room.voice.said) == 2)
 
 
 async def test_two_quick_requests_never_interleave(room):

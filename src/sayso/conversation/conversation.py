@@ -62,7 +62,7 @@ class Conversation:
             return Readiness.COMMAND
         if isinstance(self.state, floor.Listening) and self.state.earlier:
             return Readiness.DOUBTED
-        if guess.text:
+        if guess.ready:  # Not sooner, or showing and storing the turn would hold up the first sound.
             return Readiness.READY
         return Readiness.WAITING if guess.turn.confirmed.awaited else Readiness.THINKING
 

@@ -41,6 +41,11 @@ class Reply:
         return self.speech.heard() if self.speech else self.text
 
     @property
+    def ready(self) -> bool:
+        """Whether it would begin at once."""
+        return bool(self.speech.playback.written if self.speech else self.text)
+
+    @property
     def sounding(self) -> bool:
         return bool(self.speech and self.speech.playback.started)
 

@@ -27,7 +27,7 @@ from sayso.engines.vad import VoiceDetector
 LONGEST_TURN_S = 120
 PARTIAL_EVERY_BLOCKS = 80
 WORTH_A_GUESS = 0.25
-# How long routing and recall need to get a guess to the chat model.
+# How long routing and recall need to get a guess to the chat model. Other models, and drawing the words, wait.
 HEAD_START_S = 0.02
 
 
@@ -58,7 +58,6 @@ class Ear:
         self._ending: set[asyncio.Task[None]] = set()
         self._deadline: int | None = None
         self._speech_began = self._paused_at = 0
-        self._guessed_at = 0.0
 
     @property
     def recording(self) -> bool:
@@ -172,18 +171,19 @@ class Ear:
         if not recording.holds_speech:
             return
         before, transcript = recording.transcript, await recording.recognise()
-        if transcript.text and (not before or transcript.text != before.text):
-            self._events.publish(Partial(transcript.text))
+        is_new = transcript.text and (not before or transcript.text != before.text)
         still_quiet = self._segmenter.state is not Cue.SPEECH and self._speech_began < recording.recognised_blocks
         if still_quiet and transcript.text and transcript.finished > WORTH_A_GUESS:
-            self._guessed_at = time.monotonic()
             self._tell(Guess(transcript.text, transcript.language, firm=False))
+            if is_new:
+                await asyncio.sleep(HEAD_START_S)
+        if is_new:
+            self._events.publish(Partial(transcript.text))
 
     async def _judge(self, recording: Recording) -> None:
         # One model at a time, the most urgent first: the reply is being started on the same cores.
         if self._recognising:
             await asyncio.wait([self._recognising])
-        await asyncio.sleep(self._guessed_at + HEAD_START_S - time.monotonic())
         if self._is_command():  # it has no chat model to wait for, so the two checks run side by side
             words, sounds = await asyncio.gather(self._firm_guess(recording), self._sounds_finished(recording))
         else:

@@ -18,7 +18,7 @@ from sayso.mouth.clauses import SHORTEST_HEAD, Clauses, Cut
 
 # With less sound than this in hand, speak the words that have come rather than wait for the clause.
 RUNNING_DRY_S = 0.2
-# Beyond this, making more sound only takes the processor from the ear.
+# Beyond this, making more sound only takes the processor from the ear. A paused reply, or a guess, makes the least.
 AHEAD_S = 3
 # Slower text would run dry in mid-clause, and then it is better not to have begun.
 FAST_LETTERS_PER_S = 40
@@ -59,7 +59,8 @@ class Speech:
     async def run(self) -> None:
         """Returns when all the text has been played, or when it no longer can be."""
         while self._speaker.connected and not self.playback.closed and not self._all_played():
-            if self.playback.seconds_left < AHEAD_S and (cut := self._next_cut()):
+            wanted_s = RUNNING_DRY_S if self.playback.paused else AHEAD_S
+            if self.playback.seconds_left < wanted_s and (cut := self._next_cut()):
                 await self._speak(cut)
             elif self._voice.joins_words and not self._opening and FIRST_WORD.fullmatch(word := self._clauses.text):
                 self._opening = word, await asyncio.to_thread(self._begin_word, word)
