@@ -73,3 +73,9 @@ def test_transcribe_takes_a_locale_and_names_a_language_it_cannot_hear(sayso):
     (line,) = sayso("transcribe", clip, "--language", "RU", "--json").lines
     assert (line["language"], line["text"].lower().strip(".")) == ("ru", "больше сообщений нет")
     assert "cannot hear" in sayso("transcribe", clip, "--language", "elvish", status=2).stderr
+
+
+def test_a_hiss_is_no_sign_off_but_a_spoken_one_is_kept():
+    recognise, hiss = spoken.recogniser().recognise, spoken.speech("What does the contract say about pets?")[-4160:]
+    assert recognise(np.concatenate([spoken.silence(0.05), hiss, spoken.silence(0.15)])).text == ""
+    assert "watching" in recognise(spoken.speech("Thanks for watching.")).text

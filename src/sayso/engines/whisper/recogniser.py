@@ -24,6 +24,8 @@ from sayso.engines.whisper.search import Beam, Search
 ENGLISH_ONLY_SIZES = ("tiny", "base", "small", "medium")
 FORMAT = 1
 TOKENS_PER_SECOND = 12
+# Learned from subtitles, and written for a hiss such as the end of "pets" when a turn is cut there.
+SIGN_OFF = re.compile(r"thank(?:s| you) for (?:watching|listening)\W*", re.IGNORECASE)
 # The end of a draft was heard cut short, so it is worked out afresh.
 UNTRUSTED_DRAFT_TOKENS = 3
 # Below this mean score a multilingual model may have lost its place, for want of padding.
@@ -97,7 +99,8 @@ class Whisper:
         # Whisper's own rule for a window that holds no speech lets a breath through as "Bye!". The English models
         # give real words a few hundredths at most, so with them a doubted word or two can go as well.
         breath = not self._languages and no_speech > 0.3 and len(text.split()) <= 2
-        if (no_speech > 0.6 and best.mean_score < -1) or breath or not any(map(str.isalnum, text)):
+        hiss = no_speech > 0.03 and SIGN_OFF.fullmatch(text)
+        if (no_speech > 0.6 and best.mean_score < -1) or breath or hiss or not any(map(str.isalnum, text)):
             return Reading(Transcript("", code), best)
         return Reading(Transcript(as_user_writes(text, code, self._tag), code, self._finished(best, text)), best)
 
