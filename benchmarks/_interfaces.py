@@ -157,7 +157,7 @@ async def voice(on: Computer) -> AsyncIterator[Use]:
     async def use(_: str, feature: Feature) -> Answer:
         sound = speech(feature.request)
         await asyncio.to_thread(on.sound.say, np.pad(sound, (LEAD_IN, 0)))
-        ended, first_sound_s, result = 0.0, None, None
+        ended, first_sound_s, result, acknowledged = 0.0, None, None, False
         while not (result and first_sound_s):
             match await events.get():
                 case {"event": "utterance_ready", "ended_utc": utc, "transcript": heard}:
@@ -170,8 +170,13 @@ async def voice(on: Computer) -> AsyncIterator[Use]:
                     if not first_sound_s:
                         first_sound_s = (await _next(events, "latency"))["first_sound_ms"] / 1000
                     type_in(word)
-                case {"event": "reply", "text": text} as reply if text not in ACKNOWLEDGEMENTS:
+                case {"event": "reply", "text": text} if text in ACKNOWLEDGEMENTS:
+                    acknowledged = True
+                case {"event": "reply"} as reply:
                     result = reply
+                # A result that takes the acknowledgement's place reports no latency.
+                case {"event": "state", "state": "speaking", "at": at} if acknowledged and result:
+                    first_sound_s = at - ended
         await hush()
         return Answer(result["text"], max(result["at"] - ended, first_sound_s), first_sound_s)
 

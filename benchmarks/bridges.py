@@ -58,7 +58,7 @@ def measure(way: str) -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         program = stand_in_agent.install(folder)
-        os.environ.update(SAYSO_HOME=str(folder), SAYSO_LANGUAGE="en", SAYSO_EAR__LISTEN="vad")
+        os.environ.update(SAYSO_HOME=str(folder / "home"), SAYSO_LANGUAGE="en", SAYSO_EAR__LISTEN="vad")
         os.environ.update(PATH=f"{folder}{os.pathsep}{os.environ['PATH']}", AGENT_LOG=str(folder / "log"))
         with files.create(folder / "in.wav", RATE) as file:
             for clip, _ in spoken.recordings("speech-en/commands")[:CLIPS]:
