@@ -30,7 +30,7 @@ def test_speech_reaches_the_agent_and_its_answer_is_spoken(sayso, received, requ
     (heard,) = (line["transcript"] for line in done.lines if line["event"] == "utterance_ready")
     assert received() == [heard] and "failing test" in heard
     assert [line["text"] for line in done.lines if line["event"] == "reply"] == ["Done."]
-    assert max(block.max() for block in files.read(tmp_path / "o.wav")) > 0.1
+    assert max(piece.max(initial=0) for piece in files.read(tmp_path / "o.wav")) > 0.1
 
 
 async def test_the_ear_alone_loads_no_voice_and_no_mind(request_file, tmp_path, monkeypatch, capsys):
