@@ -49,6 +49,12 @@ def load():
 sayso.config.load = load
 main()
 """
+INTERRUPTED_START = """
+import signal, sys
+
+sys.addaudithook(lambda event, what: event == "import" and what[0] == "click" and signal.raise_signal(signal.SIGINT))
+import sayso.__main__
+"""
 
 
 def python(script, *words):
@@ -73,6 +79,11 @@ def test_a_second_ctrl_c_does_not_wait():
             assert process.stdout.readline() == stage
             process.send_signal(signal.SIGINT)
         assert ending(process) == (130, "")
+
+
+def test_ctrl_c_at_the_very_start_shows_no_traceback():
+    with python(INTERRUPTED_START) as process:
+        assert ending(process) == (-signal.SIGINT, "")
 
 
 def test_ctrl_c_that_a_library_turns_into_an_error_shows_no_traceback():
