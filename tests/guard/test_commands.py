@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -78,3 +79,11 @@ def test_a_dot_env_in_the_working_folder_is_ignored(root, sayso, monkeypatch):
     monkeypatch.delenv("SAYSO_GUARD__WRITABLE_ROOTS")
     monkeypatch.chdir(fill(root.parent / "project", {".env": "SAYSO_GUARD__WRITABLE_ROOTS='[\"/\"]'", "a.pdf": ""}))
     sayso("run", "organize_files", "--params", '{"path": "."}', "--execute", status=3)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete a folder that is in use")
+def test_a_deleted_working_folder_is_named(root, sayso, monkeypatch):
+    monkeypatch.chdir(gone := fill(root / "gone", ["a"]))
+    shutil.rmtree(gone)
+    assert "started in has been deleted" in sayso("run", "disk_audit", "-p", '{"path": "a"}', status=1).stderr
+    sayso("run", "disk_audit", "-p", '{"path": "~/Downloads"}')

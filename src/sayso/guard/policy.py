@@ -61,6 +61,10 @@ class Policy:
         if not text or _NOT_IN_PATHS.search(text):
             raise BadUsage(f"{text!r} is not a path.")
         text = os.path.expanduser(text)
+        if not os.path.isabs(text) and working_folder() is None:
+            raise SaysoError(
+                f"The folder that Sayso was started in has been deleted, so give a full path for {text!r}."
+            )
         if _ESCAPED_BYTE.search(text) and not os.path.lexists(text):
             text = _ESCAPED_BYTE.sub(lambda found: chr(int(found[1], 16)), text)
         folder, name = os.path.split(text.rstrip(os.sep) or text)
@@ -182,6 +186,14 @@ class Policy:
 
 
 _WOULD_RUN = "{} would be run as a program or a hook, so tools may not write it."
+
+
+def working_folder() -> str | None:
+    """None if it has been deleted."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
 
 
 def _changed_by(step: Step) -> tuple[str, ...]:

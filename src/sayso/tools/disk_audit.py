@@ -42,10 +42,9 @@ def disk_audit(params: DiskAudit, context: Context) -> Result:
 
     children = (path for path in sizes if path != top and os.path.dirname(path) == top)
     named = ((sizes[path], path) for path in children if not context.policy.secrets.match(path))
-    places = [(kind, place) for kind, places in CLEARABLE.items() for place in places]
-    known = {
-        os.path.realpath(os.path.expanduser(p)): kind for kind, p in [*places, ("trash", f"{folders.home()}/trash")]
-    }
+    places = {os.path.expanduser(place): kind for kind, places in CLEARABLE.items() for place in places}
+    places[f"{folders.home()}/trash"] = "trash"
+    known = {os.path.realpath(place): kind for place, kind in places.items() if os.path.isdir(place)}
     lists: dict[str, list[dict[str, Any]]] = {
         "largest_folders": [{"path": path, "bytes": size} for size, path in heapq.nlargest(params.top, named)],
         "largest_files": [{"path": path, "bytes": size} for size, path in found.largest],

@@ -218,6 +218,9 @@ def test_the_usual_folder(delegate, repository, root, monkeypatch):
     assert delegate(caller=NOBODY, working_dir=None).plan.folder == str(other)
     monkeypatch.chdir(repository / "lib")
     assert delegate(caller=NOBODY, working_dir=None).plan.folder == str(repository)
+    if os.name != "nt":
+        shutil.rmtree(repository / "lib")
+        assert delegate(caller=NOBODY, working_dir=None).plan.folder == str(other)
 
 
 def test_bad_requests_name_the_fix(delegate, root, monkeypatch):

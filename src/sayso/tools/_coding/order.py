@@ -10,6 +10,7 @@ from sayso.engines.coding_agents import find_agent
 from sayso.guard import Context, Params, Plan, sandbox
 from sayso.guard.globs import inside
 from sayso.guard.outcomes import plural
+from sayso.guard.policy import working_folder
 from sayso.tools._budget import Budget
 from sayso.tools._coding.git import top_of
 from sayso.tools._coding.headless import HEADLESS
@@ -77,7 +78,7 @@ def propose(request: Request, context: Context, rounds: int = 1, judges: int = 0
 def _place(named: str | None, context: Context) -> tuple[str, str]:
     """The folder, and the top of its repository."""
     home, usual = os.path.realpath(os.path.expanduser("~")), context.settings.coding.folder
-    in_project = not named and top_of(os.getcwd()) not in (None, home)
+    in_project = not named and top_of(working_folder() or home) not in (None, home)
     folder = existing_folder(context.policy.readable(named or (os.curdir if in_project else usual or os.curdir)))
     if (repository := top_of(folder)) is None or (repository == home and not named):
         fix = "Run `git init` there." if named else "Start Sayso in your project, or set coding.folder."
