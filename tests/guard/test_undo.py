@@ -2,12 +2,14 @@ import errno
 import os
 import shutil
 import time
+from contextlib import closing
 
 import pytest
 
 from sayso.core.errors import SaysoError
 from sayso.guard import Failed, disk, journal
 from sayso.guard.trash import TrashFolders
+from sayso.store import database
 from tests.support.guarded import NOBODY, YES, files_in, fill, tree
 
 
@@ -30,6 +32,52 @@ def test_undo_keeps_what_the_user_wrote_since(root, guard, call):
     [why] = guard.undo().left
     assert "has changed since" in why and "the earlier one stays at" in why
     assert tree(root) == {"a": "the user's own"}
+
+
+@pytest.mark.parametrize("new_name", ["deep/b", "a"])
+def test_undo_keeps_a_copied_folder_in_which_a_file_was_renamed(root, guard, call, new_name):
+    fill(root, ["one/deep/a"])
+    run = call("files", action="copy", path=root / "one", destination=root / "two").run
+    renamed = (root / "two/deep/a").rename(root / "two" / new_name)
+    assert guard.undo().left == [f"{root / 'two'} has changed since, so it stays."]
+    renamed.rename(root / "two/deep/a")
+    assert not guard.undo(run).left and not (root / "two").exists()
+
+
+def test_a_folder_copy_that_was_journalled_without_its_layout_can_be_undone(root, guard, call):
+    call("files", action="copy", path=fill(root / "one", ["a"]), destination=root / "two")
+    with closing(database.connect()) as connection:
+        connection.execute("UPDATE journal SET stamp = json_remove(stamp, '$[3]')")
+    assert not guard.undo().left and not (root / "two").exists()
+
+
+def test_undo_keeps_a_replacement_once_the_trash_is_deleted(root, home, guard, call):
+    fill(root, {"a": "old"})
+    run = call("files", action="write", path=root / "a", content="new").run
+    shutil.rmtree(home / "trash")
+    for _ in range(2):
+        assert guard.undo(run).left == [f"{root / 'a'} stays, since the earlier file cannot be put back."]
+    assert tree(root) == {"a": "new"}
+
+
+@pytest.fixture
+def moved_to_another_drive(root, call, monkeypatch):
+    volume_of = TrashFolders.volume_of
+    monkeypatch.setattr(TrashFolders, "volume_of", lambda self, path: volume_of(self, path) + "-usb" * ("usb" in path))
+    fill(root, {"a": "thesis"})
+    return call("files", action="move", path=root / "a", destination=root / "usb/a").run
+
+
+def test_a_file_stays_on_the_other_drive_once_the_trash_is_deleted(root, home, guard, moved_to_another_drive):
+    shutil.rmtree(home / "trash")
+    assert guard.undo().left and files_in(root) == {"usb/a": "thesis"}
+
+
+def test_a_file_stays_on_the_other_drive_while_its_name_is_taken(root, guard, moved_to_another_drive):
+    fill(root, {"a": "other"})
+    assert guard.undo().left and files_in(root) == {"a": "other", "usb/a": "thesis"}
+    (root / "a").unlink()
+    assert not guard.undo(moved_to_another_drive).left and tree(root) == {"a": "thesis"}
 
 
 def test_ctrl_c_in_an_undo_says_how_to_finish_it(root, guard, call):

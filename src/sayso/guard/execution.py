@@ -159,7 +159,7 @@ class _Execution:
             _expect(step.source, step.stamp)
         if (stamp := Stamp.at(draft)) is None:
             raise Conflict(f"Nothing was produced for {step.target}.")
-        return Entry("create", draft, step.target, stamp)
+        return Entry("arrive" if isinstance(step, Move) else "create", draft, step.target, stamp)
 
     def _fail(self, step: Step, error: Exception) -> None:
         if isinstance(error, OSError):

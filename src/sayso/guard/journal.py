@@ -25,11 +25,15 @@ from sayso.guard.protected import TRASH_NAME
 from sayso.guard.records import Records
 
 PAGE = 500
+# With each entry, where the file that it replaced has gone.
+_TO_REVERSE = """SELECT *, (SELECT target FROM journal WHERE id = this.id - 1 AND run = ?1 AND source = this.target)
+    AS replaced FROM journal AS this WHERE run = ?1 AND id < ?2 ORDER BY id DESC LIMIT ?3"""
 
 
 class Entry(NamedTuple):
     # "rename" moves one of the user's files. "create" puts one of Sayso's making in place.
-    kind: Literal["rename", "create", "folder"]
+    # So does "arrive", for a move from another drive, and the next entry then removes the original.
+    kind: Literal["rename", "create", "arrive", "folder"]
     source: str
     target: str
     stamp: Stamp
@@ -60,7 +64,12 @@ class Journal:
         return bool(self._records.read("SELECT 1 FROM journal WHERE run = ? LIMIT 1", [run]))
 
     def describe(self, run: str) -> list[str]:
-        words = {"rename": "moved {} -> {}", "create": "created {1}", "folder": "made folder {1}"}
+        words = {
+            "rename": "moved {} -> {}",
+            "create": "created {1}",
+            "arrive": "created {1}",
+            "folder": "made folder {1}",
+        }
         rows = self._records.read("SELECT * FROM journal WHERE run = ? ORDER BY id", [run])
         return [words[row["kind"]].format(os.fsdecode(row["source"]), os.fsdecode(row["target"])) for row in rows]
 
@@ -74,20 +83,22 @@ class Journal:
         deeds: dict[str, str] = {}
         left: dict[str, str] = {}
         settled: list[int] = []
-        before = 2**63 - 1
+        before, last_left = 2**63 - 1, 0
         total = self._records.read("SELECT count(*) FROM journal WHERE run = ?", [run])[0][0]
-        query = "SELECT * FROM journal WHERE run = ? AND id < ? ORDER BY id DESC LIMIT ?"
-        while rows := self._records.read(query, (run, before, PAGE)):
+        while rows := self._records.read(_TO_REVERSE, (run, before, PAGE)):
             progress(len(settled) + len(left), total)
             for row in rows:
                 source, target = os.fsdecode(row["source"]), os.fsdecode(row["target"])
                 path, deed = (source, "put back") if row["kind"] == "rename" else (target, "removed")
                 try:
-                    if _reverse(Entry(row["kind"], source, target, Stamp(*json.loads(row["stamp"])))):
+                    entry = Entry(row["kind"], source, target, Stamp(*json.loads(row["stamp"])))
+                    if _reverse(entry, only_copy=_is_only_copy(row, last_left)):
                         deeds.pop(target, None)  # It was only on its way through there.
                         deeds[path] = deed
-                    settled.append(row["id"])
+                    if path not in left:  # The next try needs both entries of a replacement.
+                        settled.append(row["id"])
                 except (Conflict, OSError) as error:
+                    last_left = row["id"]
                     why = f"{target} could not be put back: {error.strerror}." if isinstance(error, OSError) else error
                     left[path] = f"{left.get(path, '')} {why}".lstrip()
             before = rows[-1]["id"]
@@ -124,25 +135,35 @@ def _remove_if_empty(trash: str) -> None:
                 disk.remove_empty_folder(folder)
 
 
-def _reverse(entry: Entry) -> bool:
+def _is_only_copy(row: sqlite3.Row, last_left: int) -> bool:
+    """Whether a new file stands in for one that cannot be put back, so that removing it would leave neither."""
+    if row["kind"] == "arrive":
+        return bool(last_left == row["id"] + 1)
+    return row["kind"] == "create" and row["replaced"] is not None and not os.path.lexists(row["replaced"])
+
+
+def _reverse(entry: Entry, only_copy: bool) -> bool:
     """False if there was nothing to reverse."""
     kind, source, target, stamp = entry
     if kind == "folder":
         return _remove_made_folder(target)
     at_source, at_target = Stamp.at(source), Stamp.at(target)
-    if at_source is not None and (at_source == stamp or at_target is None or kind == "create"):
+    if at_source is not None and (at_source == stamp or at_target is None or kind != "rename"):
         return False
     if at_target is None:
-        if kind == "create" and os.path.isdir(os.path.dirname(source)):
+        if kind != "rename" and os.path.isdir(os.path.dirname(source)):
             return False  # The user has removed it already, and the drive is there to show that.
         raise Conflict(f"{target} is no longer there.")
     # Some drives number their files anew at each mount. An edit goes back with a file that was only moved.
     unchanged = (at_target.size, at_target.modified_ns) == (stamp.size, stamp.modified_ns)
+    unchanged = unchanged and stamp.layout in (0, at_target.layout)
     if not (unchanged or (kind == "rename" and at_target.inode == stamp.inode)):
         raise Conflict(f"{target} has changed since, so it stays.")
     if at_source is not None:
         raise Conflict(f"There is another file at {source} now, so the earlier one stays at {target}.")
-    _restore_folder(os.path.dirname(source), 0o700 if kind == "create" else 0o777)
+    if only_copy:
+        raise Conflict(f"{target} stays, since the earlier file cannot be put back.")
+    _restore_folder(os.path.dirname(source), 0o777 if kind == "rename" else 0o700)
     disk.rename(target, source)
     return True
 

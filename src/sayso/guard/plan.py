@@ -6,6 +6,7 @@ Paths in steps are strings (a plan may hold a million) that came from the policy
 import json
 import os
 import stat
+import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -30,6 +31,7 @@ class Stamp(NamedTuple):
     inode: int
     size: int
     modified_ns: int
+    layout: int = 0  # A checksum of the names in a folder. 0 where none was taken.
 
     @classmethod
     def of(cls, status: os.stat_result) -> "Stamp":
@@ -44,13 +46,14 @@ class Stamp(NamedTuple):
             return None
         if not stat.S_ISDIR(status.st_mode):
             return cls.of(status)
-        size = modified = 0
+        size = modified = layout = 0
         for entry in walk(path):
             size += 1
+            layout += zlib.crc32(os.fsencode(entry.path[len(path) :]))
             if not entry.is_dir(follow_symlinks=False):
                 inner = entry.stat(follow_symlinks=False)
                 size, modified = size + inner.st_size, max(modified, inner.st_mtime_ns)
-        return cls(status.st_ino, size, modified)
+        return cls(status.st_ino, size, modified, layout)
 
 
 @dataclass(frozen=True, slots=True)
