@@ -49,11 +49,11 @@ async def test_only_a_yes_carries_the_plan_out(guard, root, mode, reply, ending)
 @both_protocols
 @pytest.mark.parametrize(("word", "runs"), [(" Confirm", True), ("yes", False), (True, False)])
 async def test_what_cannot_be_undone_needs_the_word(guard, mode, word, runs):
-    plan = Plan("Launch.", action={}, detail="rocket \x1b[2J")
+    plan = Plan("Launch.", action={}, detail="rocket\r\n\r\x1b[2J")
     guard.add(Tool("launch", "", Params, lambda *_: plan, Tier.IRREVERSIBLE, perform=lambda *_: Result("Gone.")))
     async with connected(guard, accept(word), mode=mode) as client:
         assert (await client.call_tool("launch")).structured_content["executed"] == runs
-    assert client.questions == ["Launch.\nrocket \ufffd[2J"]
+    assert client.questions == ["Launch.\nrocket\n\ufffd\ufffd[2J"]
 
 
 @both_protocols

@@ -64,7 +64,7 @@ def report(outcome: Outcome, as_json: bool) -> None:
             show(False, {}, "\n".join(filter(None, [result.text.rstrip("\n"), result.summary])))
         case _:
             if isinstance(outcome, Failed) and outcome.result and outcome.result.text:
-                show(False, {}, outcome.result.text.rstrip("\n"))
+                show(False, {}, outcome.result.text.rstrip("\r\n"))
             warn(f"sayso: {outcome.message}")
     if isinstance(outcome, Done | Failed | Stopped) and outcome.undoable:
         show(False, {}, f"`sayso undo {outcome.run}` reverses the changes.")

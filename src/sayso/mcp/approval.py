@@ -71,7 +71,7 @@ def _question(waiting: Waiting) -> str:
     text = whole[:SHOWN_CHARACTERS]
     if len(steps) < len(plan.steps) or text != whole:
         text += f"\nThere is more. `sayso show {waiting.run}` shows it all."
-    return _UNPRINTABLE.sub("\ufffd", encodable(text))
+    return _UNPRINTABLE.sub("\ufffd", encodable(text).replace("\r\n", "\n"))
 
 
 def _form(waiting: Waiting) -> dict[str, Any]:
