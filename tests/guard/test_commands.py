@@ -4,9 +4,12 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
+from sayso.store import database
+from tests.support import needs
 from tests.support.guarded import files_in, fill, tree
 
 
@@ -28,6 +31,12 @@ def test_preview_approve_show_and_undo(root, sayso):
 def test_a_name_cannot_reverse_the_text_of_a_preview(root, sayso):
     fill(root, ["\u202efdp.txt"])
     assert "/\ufffdfdp.txt" in sayso("run", "organize_files", "--params", '{"path": "~/Downloads"}').stdout
+
+
+def test_windows_line_ends_are_shown_as_line_ends(root, sayso):
+    fill(root, {"a": "one\r\ntwo\rthree\r\n"})
+    shown = sayso("run", "files", "-p", '{"action": "read", "path": "~/Downloads/a"}').stdout
+    assert shown.startswith("one\ntwo\ufffdthree\nRead ")
 
 
 def test_rollback_drops_the_plan(root, guard, sayso):
@@ -87,3 +96,26 @@ def test_a_deleted_working_folder_is_named(root, sayso, monkeypatch):
     shutil.rmtree(gone)
     assert "started in has been deleted" in sayso("run", "disk_audit", "-p", '{"path": "a"}', status=1).stderr
     sayso("run", "disk_audit", "-p", '{"path": "~/Downloads"}')
+
+
+def files_without_privileges(**params):
+    """Permissions do not bind root, until it gives up its capabilities."""
+    plain = [] if os.geteuid() else [needs.program("setpriv"), "--bounding-set=-all", "--inh-caps=-all"]
+    command = [*plain, sys.executable, "-m", "sayso", "run", "files", "--execute", "--json", "-p", json.dumps(params)]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sets POSIX permissions")
+def test_a_file_in_a_closed_folder_is_not_called_missing(root):
+    fill(root / "closed", ["a"]).chmod(0o600)
+    assert "Permission denied" in files_without_privileges(action="read", path="~/Downloads/closed/a")["error"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sets POSIX permissions")
+def test_read_only_folders_leave_the_trash_too(root, home, call):
+    fill(root / "unpacked/read-only", ["a"]).chmod(0o555)
+    assert call("files", action="trash", path=root / "unpacked").undoable
+    with closing(database.connect()) as connection:
+        connection.execute("UPDATE runs SET resumed = 0")
+    assert files_without_privileges(action="write", path="~/Downloads/b", content="")["ok"]
+    assert not files_in(home / "trash")

@@ -54,6 +54,12 @@ def test_trashing_a_link_leaves_its_target(root, call):
     assert tree(root) == {"folder": None, "folder/a": "folder/a"}
 
 
+def test_a_link_is_not_moved_onto_its_own_target(root, call):
+    (root / "link").symlink_to(fill(root, ["a"]) / "a")
+    assert "is a link to" in call("files", action="move", path=root / "link", destination=root / "a").message
+    assert (root / "a").read_text() == "a"
+
+
 def test_a_rename_that_changes_only_case(root, guard, call):
     fill(root, ["a.txt"])
     call("files", action="move", path=root / "a.txt", destination=root / "A.txt")

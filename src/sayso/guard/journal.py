@@ -23,6 +23,7 @@ from sayso.guard.disk import Conflict
 from sayso.guard.plan import Stamp
 from sayso.guard.protected import TRASH_NAME
 from sayso.guard.records import Records
+from sayso.guard.walking import walk
 
 PAGE = 500
 # With each entry, where the file that it replaced has gone.
@@ -121,11 +122,19 @@ class Journal:
         for row in self._records.read(f"SELECT folder FROM trash WHERE run IN ({old})", then):
             folder = os.fsdecode(row["folder"])
             if os.path.realpath(folder) == folder:
-                shutil.rmtree(folder, ignore_errors=True)
+                _delete(folder)
                 _remove_if_empty(folder)
             # On a drive that is unplugged, it waits for another day.
             if os.path.isdir(os.path.dirname(os.path.dirname(folder))) and not os.path.lexists(folder):
                 self._records.write("DELETE FROM trash WHERE folder = ?", [row["folder"]])
+
+
+def _delete(trash: str) -> None:
+    for entry in walk(trash):
+        if entry.is_dir(follow_symlinks=False):
+            with suppress(OSError):
+                os.chmod(entry.path, 0o700)  # A read-only folder would keep what it holds.
+    shutil.rmtree(trash, ignore_errors=True)
 
 
 def _remove_if_empty(trash: str) -> None:

@@ -45,8 +45,10 @@ class Policy:
     def readable(self, path: AnyPath, *, follow: bool = True) -> str:
         """The resolved path of something that exists and is not protected."""
         resolved = self.resolve(path, follow=follow)
-        if not os.path.lexists(resolved):
-            raise SaysoError(f"{path} does not exist.")
+        try:
+            os.lstat(resolved)
+        except (FileNotFoundError, NotADirectoryError):
+            raise SaysoError(f"{path} does not exist.") from None
         return resolved
 
     def writable(self, path: AnyPath, *, follow: bool = True) -> str:

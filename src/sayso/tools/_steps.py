@@ -81,6 +81,8 @@ def transfer(kind: type[Move | Copy], path: str, destination: str, policy: Polic
     target = policy.writable(target, follow=False)
     if inside(target, source):
         raise BadUsage(f"{source} cannot be put onto or into itself.")
+    if os.path.realpath(source) == target:
+        raise BadUsage(f"{source} is a link to {target}, so it cannot take that file's place.")
     if os.path.lexists(target) and not respelled and (os.path.isdir(target) or os.path.isdir(source)):
         raise SaysoError(f"{target} is already there, and folders are not merged or replaced.")
     replaces = None if respelled else Stamp.at(target)
