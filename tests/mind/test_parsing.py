@@ -38,6 +38,7 @@ def times(text):
         "a quarter of an hour": 900, "ninety-five seconds": 95, "a hundred and twenty seconds": 120, "1.5 hrs": 5400,
         "thirty second timer": 30, "1 minute thirty second timer": 90, "ＴＥＮ　ＭＩＮＵＴＥＳ": 600, "5min": 300,
         "an hour twenty": 4800, "1h30": 5400, "two minutes thirty": 150, "2 and 1/2 minutes": 150,
+        "an hour and a quarter": 4500, "на час с четвертью": 4500, "на час с половиной": 5400,
         "一个半小时": 5400, "半个钟头": 1800, "两分半": 150, "一刻钟": 900, "一小时零五分钟": 3900, "十分鐘": 600,
         "полтора часа": 5400, "полчаса": 1800, "1,5 минуты": 90, "на час двадцать минут": 4800, "полторы минуты": 90,
     }.items(),
@@ -68,6 +69,7 @@ def test_a_clock_time_that_sayso_says_is_read_back(at, code):
         "6.30 a.m.": "06:30", "615am": "06:15", "seven": "07:00 19:00", "quarter to one pm": "12:45", "noon": "12:00",
         "midnight": "00:00", "half past eleven at night": "23:30", "wake me at six": "06:00", "18:20": "18:20",
         "half six": "06:30 18:30", "take 2 pills": "",
+        "ten to twelve in the morning": "11:50", "ten to midnight": "23:50", "в 11 дня": "11:00", "в 2:10 дня": "14:10",
         "25:00": "", "7:75": "", "晚上八点半": "20:30", "中午十二点": "12:00", "早上差五分八点": "07:55",
         "полвосьмого утра": "07:30", "без четверти девять вечера": "20:45", "в час дня": "13:00",
     }.items(),
@@ -81,6 +83,7 @@ def test_clock_times(text, expected):
     {
         "the day after tomorrow": 2, "on Friday": 2, "next Wednesday": 7, "last Monday": -2, "two weeks ago": -14,
         "January twenty-first": 19, "February 30th": None, "下周一": 5, "大后天": 3, "十一月一号": 303,
+        "the day before yesterday": -2, "what a day": None, "这周一": -2,
         "послезавтра": 2, "через неделю": 7, "восьмого марта": 65, "в 2 дня": None,
     }.items(),
 )  # fmt: skip

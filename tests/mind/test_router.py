@@ -62,6 +62,20 @@ def route():
         },
         "周一到周三早上七点叫醒我": {"action": "set", "kind": "alarm", "at": "07:00", "repeat": [1, 2, 3]},
         "定一个一个半小时的计时器": {"action": "set", "kind": "timer", "seconds": 5400},
+        "Remind me tomorrow at 5 to ring Bo": {"action": "set", "at": "17:00", "days_ahead": 1, "label": "ring bo"},
+        "wake me tomorrow at 4": {"action": "set", "kind": "alarm", "at": "04:00", "days_ahead": 1},
+        "wake me tomorrow night at 1": {"action": "set", "kind": "alarm", "at": "01:00", "days_ahead": 2},
+        "明晚一点叫醒我": {"action": "set", "kind": "alarm", "at": "01:00", "days_ahead": 2},
+        "remind me at 8 to water every plant": {"action": "set", "at": "20:00", "label": "water every plant"},
+        "每个周五七点叫醒我": {"action": "set", "kind": "alarm", "at": "07:00", "repeat": [5]},
+        "put 5 more minutes on the timer": {"action": "extend", "kind": "timer", "seconds": 300},
+        "make the timer 2 minutes longer": {"action": "extend", "kind": "timer", "seconds": 120},
+        "make the timer 2 minutes shorter": {"action": "shorten", "kind": "timer", "seconds": 120},
+        "make the timer 10 minutes": {"action": "restart", "kind": "timer", "seconds": 600},
+        "set a second timer": {"action": "set", "kind": "timer"},
+        "set a timer for .5 hours": {"action": "set", "kind": "timer", "seconds": 1800},
+        "будильник выключен?": {"action": "list", "kind": "alarm"},
+        "闹钟关了吗": {"action": "list", "kind": "alarm"},
         "Разбуди меня завтра в полвосьмого": {"action": "set", "kind": "alarm", "at": "07:30", "days_ahead": 1},
     }.items(),
 )  # fmt: skip
@@ -116,6 +130,13 @@ def test_timers_are_instant(route, text, params):
         "convert talk.mov to mp4": UseTool("transcode_media", None, "en"),
         "set alarms for 6 and for 7": UseTool("timer", None, "en"),
         "don't set a timer for 5 minutes": Unsure(("timer",), "en"),
+        "the alarm is ringing, turn it off": UseTool("timer", {"action": "cancel", "kind": "alarm"}, "en"),
+        "я передумал, отмени таймер": UseTool("timer", {"action": "cancel", "kind": "timer"}, "ru"),
+        "forget about the timer": UseTool("timer", {"action": "cancel", "kind": "timer"}, "en"),
+        "перенеси будильник на час позже": UseTool(
+            "timer", {"action": "extend", "kind": "alarm", "seconds": 3600}, "ru"
+        ),
+        "weather for 3 days": UseTool("weather", {"days_ahead": 0, "days": 3}, "en"),
         "no wait, undo that": Instant("undo", {}, "en"),
         "Undo that.": Instant("undo", {}, "en"),
         "Turn private mode off.": Instant("private_off", {}, "en"),
@@ -130,6 +151,43 @@ def test_decisions(route, text, decision):
 @pytest.mark.parametrize("text", ["shorten the timer", "make my alarm earlier", "reduce my timer a bit"])
 def test_a_change_with_no_length_cancels_nothing(route, text):
     assert (getattr(route(text), "params", None) or {}).get("action") != "cancel"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "did you undo that", "what does undo do", "did you turn private mode off", "is private mode on",
+        "did you pause the timer", "I usually wake up at 6", "the fire alarm went off at 3 am", "I have an alarm at 7",
+        "don't tidy my downloads", "ты отменил таймер?", "я выключил будильник", "你撤销了吗", "我每天七点起床",
+    ],
+)  # fmt: skip
+def test_a_question_or_a_remark_is_no_order(route, text):
+    assert isinstance(route(text), Chat | Unsure)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cancel the evening alarms", "turn off my alarms for the weekend", "cancel all reminders",
+        "stop the timer in 5 minutes", "change my alarm from 5 to 6", "wake me up at 7 this weekend",
+        "set an alarm for 8 tomorrow and Thursday", "set an alarm for 7 this Thursday and Friday",
+        "wake me at 7 every day until Friday", "set an alarm for 7 for 3 days", "set an alarm for quarter of eight",
+        "remind me every 20 minutes to stretch", "remind me 10 minutes before my meeting",
+        "remind me at 3 to buy tickets for Friday", "remind me to run for 30 minutes", "what's the date in a month",
+        "what's the date two weeks from tomorrow", "tidy my downloads and desktop",
+        "tidy my downloads but skip the subfolders", "выключи таймер через пять минут", "отмени будильник на выходные",
+        "напомни за десять минут до встречи", "提前十分钟提醒我开会", "五分钟后取消计时器", "下下周一是几号",
+    ],
+)  # fmt: skip
+def test_a_request_is_not_carried_out_in_part(route, text):
+    assert getattr(route(text), "params", None) is None
+
+
+def test_a_usual_name_may_be_that_of_a_folder_inside_another(route, tmp_path, monkeypatch):
+    monkeypatch.setattr("sayso.mind.parsing.folders.usual_folder", lambda name: str(tmp_path / name))
+    fill(tmp_path, ["desktop/music/a.mp3"])
+    assert route("tidy the music folder on my desktop").params == {"path": str(tmp_path / "desktop/music")}
+    assert route("organise the downloads on my desktop").params == {"path": str(tmp_path / "desktop")}
 
 
 def test_a_question_about_an_agent_is_no_goal_for_it(route):

@@ -21,7 +21,7 @@ def take_clock(text: str, sentence: str, language: Language) -> tuple[list[time]
     if not 1 <= hour <= 12 or (found["hour"].startswith("0") and not language.has("afternoon", sentence)):
         hours = [hour]
     elif language.has("morning", sentence):
-        hours = [hour % 12]
+        hours = [hour if minute < 0 else hour % 12]  # "Ten to twelve in the morning" is nearly noon.
     elif language.has("afternoon", sentence):
         hours = [hour % 12 + 12]
     elif language.has("night", sentence):

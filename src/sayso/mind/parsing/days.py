@@ -41,7 +41,9 @@ def take_weekdays(text: str, language: Language) -> tuple[list[int] | None, str]
     """The days on which something repeats, if it does. Monday is 1."""
     wanted, *unwanted = language.pattern("except").split(text, maxsplit=1)
     weekdays = _weekdays(wanted, language)
-    if not language.has("every", text) and len(language.named("weekdays", wanted)) < 2:
+    # "On Monday and Friday" repeats, and "this Monday and Friday" does not.
+    of_one_week = any(found.lastgroup for found in language.pattern("weekday").finditer(wanted))
+    if not language.has("every", text) and (of_one_week or len(language.named("weekdays", wanted)) < 2):
         return None, text
     left_out = _weekdays("".join(unwanted), language)
     if not (weekdays := (weekdays or set(range(1, SUNDAY + 1))) - left_out):
@@ -73,6 +75,8 @@ def _relative(found: re.Match[str], today: date, language: Language) -> int:
 def _to_weekday(found: re.Match[str], today: date, language: Language) -> int:
     in_this_week = int(language.named("weekdays", found[0])[0]) - today.isoweekday()
     match found.lastgroup:
+        case "this_week":
+            return in_this_week
         case "next_week":
             return in_this_week + WEEK
         case "last_week":

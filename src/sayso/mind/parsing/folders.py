@@ -18,9 +18,12 @@ _PATH = re.compile(r'"((?:~|/|[A-Za-z]:\\)[^"]*)"|(?<![\w/~])((?:~|/|[A-Za-z]:\\
 def folder_in(text: str, language: Language) -> str | None:
     if path := _PATH.search(text):
         return path[1] or path[2]
-    usual = language.named("folders", text)
+    where = language.pattern("in_folder").search(text)  # "the documents on my desktop" are in Desktop
+    usual = language.named("folders", where[0] if where else "") or language.named("folders", text)
+    if len(usual) > 1:
+        return None
     name = captured(language.pattern("folder").search(text))
-    if name and not language.named("folders", name):
+    if name and set(usual).isdisjoint(language.named("folders", name)):
         return _find(name, [usual_folder(usual[0])] if usual else ["~", *map(usual_folder, PARENTS)])
     return usual_folder(usual[0]) if usual else None
 

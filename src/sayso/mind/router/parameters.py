@@ -63,8 +63,10 @@ def read_file_search(request: Request) -> Reading | None:
 def read_organize_files(request: Request) -> Reading | None:
     language = request.language
     path = folder_in(request.text, language)
-    if not (path or request.has("any_files")):
+    if not path and (language.named("folders", request.text) or not request.has("any_files")):
         return None  # "Tidy my photos" does not mean Downloads.
+    if request.has("except"):
+        return None
     return Reading(given(path=path or usual_folder("downloads"), recursive=language.has("recursive", request.text)))
 
 

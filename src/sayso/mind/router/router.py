@@ -17,6 +17,8 @@ from sayso.mind.router.request import Reading, Request, given
 
 # Requests about the conversation itself, which no tool carries out.
 CONTROLS = ("stop", "repeat", "undo", "status", "cancel", "private_on", "private_off")
+# The controls that a question may ask for. "Did you undo that?" asks for none.
+ASKED_AS_QUESTIONS = ("repeat", "status")
 # These change nothing, so "what's the weather... in Paris" can be joined and answered afresh.
 LOOKUPS = ("get_time", "weather")
 # Tools whose request may itself hold a question such as "how do I".
@@ -107,14 +109,18 @@ class Router:
         if score < LIKELY or (intent not in CARRY_TEXT and request.has("discussion")):
             return Chat(spoken.code)
         if intent in CONTROLS:
+            if intent not in ASKED_AS_QUESTIONS and request.has("no_order"):
+                return Chat(spoken.code)
             # Undo moves files with no question asked, so "undo my last email" must not pass for it.
             plainly = score >= CERTAIN and intent != "undo" and not request.has("negation")
             sure = plainly or (score >= SURE and self._knows(request.plain, intent, spoken))
             return Instant(intent, {}, spoken.code) if sure else Chat(spoken.code)
-        if intent == "timer" and request.has("negation"):
+        if intent in ("timer", "organize_files") and request.has("negation"):
             return Unsure((intent,), spoken.code)
 
         reading = READERS[intent](request) if intent in READERS else None
+        if intent == "timer" and reading and reading.params["action"] != "list" and request.has("no_order"):
+            return Unsure((intent,), spoken.code)
         signed = _has_sign_of(intent, request, reading)
         understood = reading and reading.rest is not None and self._knows(reading.rest, intent, spoken)
         if reading and understood and (signed or score >= SURE):

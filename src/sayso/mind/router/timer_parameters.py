@@ -4,15 +4,16 @@ import re
 from datetime import time
 
 from sayso.core.language import Language
-from sayso.mind.parsing.clock import take_clock
-from sayso.mind.parsing.days import WEEK, take_day, take_weekdays
+from sayso.mind.parsing.clock import LAST_SMALL_HOUR, take_clock
+from sayso.mind.parsing.days import WEEK, take_day, take_days, take_weekdays
 from sayso.mind.parsing.lengths import Length, take_lengths
 from sayso.mind.parsing.plain import captured
 from sayso.mind.router.request import Reading, Request, given
 
 # The first that matches wins, so that "take 2 minutes off" is not taken for "turn off".
 ACTIONS = ("resume", "pause", "shorten", "extend", "list", "cancel", "move")
-EARLIEST_RISING = 4  # o'clock
+TOO_EARLY_TO_RISE, TOO_EARLY_FOR_ERRANDS = time(3, 59), time(6, 59)
+PARTS_OF_DAY = ("morning", "afternoon", "night")
 
 
 def read_timer(request: Request) -> Reading | None:
@@ -23,8 +24,10 @@ def read_timer(request: Request) -> Reading | None:
     times, rest = take_clock(rest, text, language)
     label = captured(language.pattern("label").search(rest))
     rest = rest.replace(label, " ") if label else rest
-    if re.search(r"\d", rest) or language.has("unread", rest):
+    if re.search(r"\d", rest) or language.has("unread", rest) or language.has("cut_short", label or ""):
         return None
+    if not repeat and ((day or 0) < 0 or request.has("every") or take_days(rest, request.now.date(), language)[0]):
+        return None  # No one alarm is for "yesterday", "every 20 minutes", "tomorrow and Friday" or "this weekend".
 
     # The errand is left out, since "remind me to cancel the order" cancels nothing.
     verbs = text.replace(label, " ") if label else text
@@ -37,12 +40,19 @@ def read_timer(request: Request) -> Reading | None:
         return None
     if (action == "move" and not times) or (action == "restart" and times):
         return None
-    if action == "set" and kind == "timer" and not any(map(request.has, ("morning", "afternoon", "night"))):
+    has_part_of_day = any(map(request.has, PARTS_OF_DAY))
+    every_one = action not in ("set", "list") and language.has("timer_all", verbs)
+    if every_one and (repeat or (has_part_of_day and not times)):
+        return None  # The tool cannot pick out "my evening alarms", and would take them all.
+    if action == "set" and kind == "timer" and not has_part_of_day:
         times = []  # "A timer for 5" lacks its unit, and does not mean 5 o'clock.
-    at = _choose(times, day, repeat, request) if action == "set" else min(times, default=None)
-    if action == "set" and day == 0 and at and at <= request.now.time():
-        # "Tonight at 1" is tomorrow, and on a Monday afternoon "Monday at 7 am" is next week.
-        day = WEEK if request.has("weekday") else 1 if request.has("night") else 0
+    at = min(times, default=None)
+    if action == "set" and at:
+        too_early = TOO_EARLY_FOR_ERRANDS if label and not kind else TOO_EARLY_TO_RISE
+        # A bare 7 is the next 7 o'clock; on another day, the one at which people are up.
+        after = too_early if day or repeat else request.now.time()
+        at = next((each for each in times if each > after), at)
+        day = None if day is None else _day_of_ring(day, at, request)
     params = given(
         action=action,
         kind=kind,
@@ -53,7 +63,7 @@ def read_timer(request: Request) -> Reading | None:
         days_ahead=day if action != "list" and not amount else None,
         repeat=repeat if action == "set" else None,
         label=label and label.strip(),
-        all=action not in ("set", "list") and language.has("timer_all", verbs),
+        all=every_one,
     )
     return Reading(params, rest, instant=True)
 
@@ -75,8 +85,10 @@ def _take_amount(lengths: list[Length], request: Request) -> Length | None:
     return lengths.pop(0 if not names_timer and noun and lengths[0].end <= noun.start() else -1)
 
 
-def _choose(times: list[time], day: int | None, repeat: list[int] | None, request: Request) -> time | None:
-    """A bare 7 is the next 7 o'clock; on another day, the one at which people are up."""
-    if day or repeat:
-        return next((each for each in times if each.hour >= EARLIEST_RISING), min(times, default=None))
-    return next((each for each in times if each > request.now.time()), min(times, default=None))
+def _day_of_ring(day: int, at: time, request: Request) -> int:
+    """One o'clock on Friday night is on Saturday, and on a Monday afternoon "Monday at 7 am" is next week."""
+    if request.has("night_of_day") and at.hour <= LAST_SMALL_HOUR:
+        return day + 1
+    if day == 0 and at <= request.now.time():
+        return WEEK if request.has("weekday") else 1 if request.has("night") else 0
+    return day
