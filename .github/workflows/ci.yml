@@ -57,4 +57,5 @@ jobs:
           sayso talk --input question.wav --output answer.wav | tee transcript.txt
           grep -i "^sayso: .*minutes" transcript.txt
       - name: Test the parts that need no system programs
-        run: uv run pytest tests/config tests/core tests/guard
+        # With CI set, the few that need bubblewrap or ffmpeg would fail and not skip.
+        run: env -u CI uv run pytest tests/config tests/core tests/guard
