@@ -72,6 +72,8 @@ def route():
         "make the timer 2 minutes longer": {"action": "extend", "kind": "timer", "seconds": 120},
         "make the timer 2 minutes shorter": {"action": "shorten", "kind": "timer", "seconds": 120},
         "make the timer 10 minutes": {"action": "restart", "kind": "timer", "seconds": 600},
+        "what alarms do I have this weekend": {"action": "list", "kind": "alarm"},
+        "set a reminder to call Ana at 5": {"action": "set", "at": "17:00", "label": "call ana"},
         "set a second timer": {"action": "set", "kind": "timer"},
         "set a timer for .5 hours": {"action": "set", "kind": "timer", "seconds": 1800},
         "будильник выключен?": {"action": "list", "kind": "alarm"},
@@ -158,6 +160,7 @@ def test_a_change_with_no_length_cancels_nothing(route, text):
     [
         "did you undo that", "what does undo do", "did you turn private mode off", "is private mode on",
         "did you pause the timer", "I usually wake up at 6", "the fire alarm went off at 3 am", "I have an alarm at 7",
+        "did you tidy my downloads",
         "don't tidy my downloads", "ты отменил таймер?", "я выключил будильник", "你撤销了吗", "我每天七点起床",
     ],
 )  # fmt: skip

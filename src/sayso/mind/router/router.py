@@ -115,11 +115,9 @@ class Router:
             plainly = score >= CERTAIN and intent != "undo" and not request.has("negation")
             sure = plainly or (score >= SURE and self._knows(request.plain, intent, spoken))
             return Instant(intent, {}, spoken.code) if sure else Chat(spoken.code)
-        if intent in ("timer", "organize_files") and request.has("negation"):
-            return Unsure((intent,), spoken.code)
 
         reading = READERS[intent](request) if intent in READERS else None
-        if intent == "timer" and reading and reading.params["action"] != "list" and request.has("no_order"):
+        if intent in ("timer", "organize_files") and _may_be_unwanted(request, reading):
             return Unsure((intent,), spoken.code)
         signed = _has_sign_of(intent, request, reading)
         understood = reading and reading.rest is not None and self._knows(reading.rest, intent, spoken)
@@ -147,6 +145,11 @@ def _use(tool: str, reading: Reading | None, spoken: Language) -> UseTool:
     if reading and reading.doubtful:
         return UseTool(tool, None, spoken.code, guess=reading.params)
     return UseTool(tool, reading.params if reading else None, spoken.code)
+
+
+def _may_be_unwanted(request: Request, reading: Reading | None) -> bool:
+    only_looks = reading and reading.params.get("action") == "list"
+    return request.has("negation") or (request.has("no_order") and not only_looks)
 
 
 def _is_routable(text: str, spoken: Language) -> bool:

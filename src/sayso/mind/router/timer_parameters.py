@@ -26,8 +26,6 @@ def read_timer(request: Request) -> Reading | None:
     rest = rest.replace(label, " ") if label else rest
     if re.search(r"\d", rest) or language.has("unread", rest) or language.has("cut_short", label or ""):
         return None
-    if not repeat and ((day or 0) < 0 or request.has("every") or take_days(rest, request.now.date(), language)[0]):
-        return None  # No one alarm is for "yesterday", "every 20 minutes", "tomorrow and Friday" or "this weekend".
 
     # The errand is left out, since "remind me to cancel the order" cancels nothing.
     verbs = text.replace(label, " ") if label else text
@@ -40,6 +38,9 @@ def read_timer(request: Request) -> Reading | None:
         return None
     if (action == "move" and not times) or (action == "restart" and times):
         return None
+    more_days, _ = take_days(rest, request.now.date(), language)
+    if action != "list" and not repeat and ((day or 0) < 0 or more_days or request.has("every")):
+        return None  # No one alarm is for "yesterday", "tomorrow and Friday", "this weekend" or "every 20 minutes".
     has_part_of_day = any(map(request.has, PARTS_OF_DAY))
     every_one = action not in ("set", "list") and language.has("timer_all", verbs)
     if every_one and (repeat or (has_part_of_day and not times)):
