@@ -27,6 +27,12 @@ async def talking(agent):
         yield user
 
 
+def let_codex_write(work):
+    settings = work.parent / ".codex/config.toml"
+    only_here = "sandbox_workspace_write = {exclude_slash_tmp = true, exclude_tmpdir_env_var = true}"
+    settings.write_text(f'sandbox_mode = "workspace-write"\n{only_here}\n{settings.read_text()}')
+
+
 @pytest.fixture
 def set_up(tmp_path, monkeypatch):
     def set_up(agent, server):
@@ -58,6 +64,8 @@ async def test_a_conversation(agent, set_up, home, monkeypatch, sandboxed):
 
     with ModelServer(steps(reply)) as server:
         work = set_up(agent, server)
+        if agent == "codex":  # It tries an approved command read-only first, and again only if that fails quickly.
+            let_codex_write(work)
         chosen([agent])[0].register()
         async with talking(agent) as user:
             assert "Say confirm" in await user.ask("Make the first.")
@@ -92,10 +100,7 @@ async def test_a_conversation(agent, set_up, home, monkeypatch, sandboxed):
 async def test_codex_keeps_its_own_sandbox_and_can_be_left_to_its_own_rules(set_up, monkeypatch, sandboxed):
     monkeypatch.setenv("SAYSO_CODING__AGENTS__CODEX__ASK_FIRST", "false")
     with ModelServer(steps(runs("codex", "touch inside ../outside"), "Done.")) as server:
-        work = set_up("codex", server)
-        settings = work.parent / ".codex/config.toml"
-        only_here = "sandbox_workspace_write = {exclude_slash_tmp = true, exclude_tmpdir_env_var = true}"
-        settings.write_text(f'sandbox_mode = "workspace-write"\n{only_here}\n{settings.read_text()}')
+        let_codex_write(work := set_up("codex", server))
         async with talking("codex") as user:
             assert await user.ask("Go.") == "Done."
     assert (work / "inside").exists() and not (work.parent / "outside").exists()
