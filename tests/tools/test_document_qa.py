@@ -13,6 +13,15 @@ from tests.support.guarded import YES, fill, guard_for
 
 FILLER = "The parties shall act in good faith at all times. " * 20
 RUSSIAN = "Арендатор вносит залог в размере сорока тысяч рублей. Залог возвращается после окончания срока аренды."
+OLDER = {
+    "windows-1252": "Ma sœur aime la crème brûlée.",
+    "windows-1250": "Kupić masło i mąkę.",
+    "iso-8859-2": "Klíč je u sousedky.",
+    "windows-1251": RUSSIAN,
+    "koi8-r": RUSSIAN,
+    "gbk": "本产品的保修期为三年。",
+    "big5": "鑰匙在鄰居家。",
+}
 
 
 def passages(outcome):
@@ -69,16 +78,28 @@ def test_html_and_markdown_cite_headings(tmp_path):
     assert [(each.heading, each.line) for each in read(tmp_path / "a.md")] == [("", 1), ("Fees", 3)]
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *((RUSSIAN, encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1251")),
-        ("本产品的保修期为三年，在保修期内出现质量问题可以免费维修或者更换。", "gb18030"),
-    ],
-)
-def test_text_as_people_save_it(tmp_path, text, encoding):
-    (path := tmp_path / "a.txt").write_bytes(f"\r\n{text}\r\n".encode(encoding))
-    assert read(path) == [Passage(text, line=2)]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_text_as_people_save_it(tmp_path, encoding):
+    for text in (*OLDER.values(), "§¤¶ ±×÷ ░▒▓ éЖ中"):
+        (path := tmp_path / "a.txt").write_bytes(f"\r\n{text}\r\n".encode(encoding))
+        assert read(path) == [Passage(text, line=2)]
+
+
+@pytest.mark.parametrize(("encoding", "text"), [*OLDER.items(), ("iso-8859-1", OLDER["windows-1252"])])
+def test_a_page_is_read_in_the_encoding_that_it_declares(tmp_path, encoding, text):
+    for saved_as in (encoding.replace("iso-8859-1", "cp1252"), "utf-8"):
+        (path := tmp_path / "a.html").write_bytes(f'<meta charset="{encoding}"><p>{text}'.encode(saved_as))
+        assert read(path) == [Passage(text)]
+
+
+def test_an_older_encoding_is_named_and_never_guessed(call, root):
+    for encoding, text in OLDER.items():
+        (root / f"{encoding}.txt").write_bytes(text.encode(encoding))
+        (root / f"long-{encoding}.md").write_bytes((FILLER * 50 + text).encode(encoding))
+    outcome = call("document_qa", path=fill(root, {"clean.txt": "The deposit is 900."}), question="deposit")
+    assert outcome.result.text.count("is not UTF-8") == 2 * len(OLDER)
+    alone = call("document_qa", path=root / "windows-1252.txt", question="crème")
+    assert isinstance(alone, Failed) and "Save it as UTF-8" in alone.message
 
 
 @given(st.text("ab 。.\n中", max_size=300), st.integers(1, 40))

@@ -162,6 +162,7 @@ def test_a_private_address_stays_so_inside_ipv6(network, data):
         ((302, {"Location": "file:///etc/hostname"}, ""), "not a web address"),
         ((200, {"Content-Type": "video/mp4"}, trickle), "not text"),
         ((200, HTML, ""), "no text"),
+        ((200, HTML, "<p>kettle à la crème".encode("cp1252")), "unknown encoding"),
         ((200, {"Content-Type": "text/html; charset=base64"}, "<p>kettle"), "unreachable"),
     ],
 )

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import BinaryIO
 
-import charset_normalizer
 import pypdfium2
 from lxml import etree
 
 from sayso.memory.words import UNSPACED
 from sayso.tools import _html
+from sayso.tools._decoding import decoded
 from sayso.tools._passages import Passage, one_line
 
 MAX_TEXT = 50_000_000  # characters; also the bytes of a text file, or of the XML in a DOCX
@@ -44,11 +44,10 @@ def paragraphs(file: BinaryIO, suffix: str) -> Iterator[Passage]:
         raise Unreadable("document_unknown")
     if len(content := file.read(MAX_TEXT + 1)) > MAX_TEXT:
         raise Unreadable("document_too_large")
-    if (text := charset_normalizer.from_bytes(content).best()) is None or "\0" in str(text):
-        raise Unreadable("document_unknown")
-    if suffix in (".html", ".htm", ".xhtml"):
-        return iter(_html.paragraphs(str(text)))
-    return _plain(str(text), markdown=suffix in (".md", ".markdown"))
+    html = suffix in (".html", ".htm", ".xhtml")
+    if (text := decoded(content, html)) is None or "\0" in text:
+        raise Unreadable("document_unknown" if b"\0" in content else "document_encoding")
+    return iter(_html.paragraphs(text)) if html else _plain(text, markdown=suffix in (".md", ".markdown"))
 
 
 def _pdf(file: BinaryIO) -> Iterator[Passage]:

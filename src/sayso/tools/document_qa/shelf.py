@@ -17,7 +17,7 @@ from sayso.core.errors import SaysoError
 from sayso.guard import Context
 from sayso.guard.children import plain_environment, run_child
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 200_000_000
 KEEP_S = 7 * 86_400
 TIMEOUT_S = 180

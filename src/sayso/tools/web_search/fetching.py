@@ -11,9 +11,10 @@ import ssl
 from contextlib import aclosing, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-import charset_normalizer
 import httpx2
 import psutil
+
+from sayso.tools._decoding import decoded
 
 HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Sayso)", "Accept-Encoding": "gzip"}
 MAX_BYTES = 5_000_000  # after decompression
@@ -108,5 +109,8 @@ async def text_of(reply: httpx2.Response) -> str:
         body += chunk
         if len(body) > MAX_BYTES:
             raise Unread("too large")
-    encoding = reply.charset_encoding or charset_normalizer.detect(bytes(body))["encoding"] or "utf-8"
-    return body.decode(encoding, errors="replace")
+    if reply.charset_encoding:
+        return body.decode(reply.charset_encoding, errors="replace")
+    if (text := decoded(bytes(body), html=True)) is None:
+        raise Unread("unknown encoding")
+    return text
