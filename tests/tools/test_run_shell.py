@@ -133,6 +133,25 @@ def test_mistaken_changes_fail_before_anything_happens(root, shell):
     assert tree(root) == before
 
 
+@pytest.mark.parametrize(
+    ("command", "made"),
+    [
+        ("cp -r folder new/", "new/x"),
+        ("mv folder/ new/", "new/x"),
+        ("cp -r folder/ into/", "into/folder/x"),
+        ("mv a into/.", "into/a"),
+        ("cp -r link/ into", "into/link/x"),
+        *((command, None) for command in ("cp a new/", "mv a new/", "mv a new/.", "mv folder new/.", "mv a b/")),
+        *((command, None) for command in ("mv folder a/", "mv a/ new", "rm a/", "mv link/ new", "rm -r link/")),
+    ],
+)
+def test_a_slash_at_the_end_means_what_it_does_to_cp_and_mv(root, shell, command, made):
+    (fill(root, ["a", "b", "folder/x", "into/y"]) / "link").symlink_to("folder")
+    before = files_in(root)
+    assert isinstance(shell(command), Done if made else Failed)
+    assert files_in(root).keys() - before.keys() == ({made} if made else set())
+
+
 def test_an_added_program_is_irreversible_and_stays_in_the_roots(root, monkeypatch):
     needs.program("bwrap")
     with tarfile.open(root / "a.tar", "w") as archive:

@@ -77,7 +77,8 @@ def transfer(kind: type[Move | Copy], path: str, destination: str, policy: Polic
     respelled = source != target and folded(source) == folded(target) and kind is Move
     respelled = respelled and os.path.lexists(target) and os.lstat(target).st_ino == source_stamp.inode
     if (os.path.isdir(target) and not respelled) or destination.endswith(("/", os.sep)):
-        target = os.path.join(policy.resolve(target), os.path.basename(source))
+        name = os.path.basename(policy.resolve(path, follow=False))  # The copy of a link has the link's name.
+        target = os.path.join(policy.resolve(target), name)
     target = policy.writable(target, follow=False)
     if inside(target, source):
         raise BadUsage(f"{source} cannot be put onto or into itself.")

@@ -10,6 +10,8 @@ from sayso.guard.policy import Policy
 from sayso.tools import _steps
 from sayso.tools.run_shell.rules import Arguments
 
+_SLASHES = "/" + os.sep
+
 
 def steps_for(program: str, arguments: Arguments, folder: str, policy: Policy) -> list[Step]:
     if len(arguments.operands) < (2 if program in ("cp", "mv") else 1) or "" in arguments.operands:
@@ -17,6 +19,7 @@ def steps_for(program: str, arguments: Arguments, folder: str, policy: Policy) -
     paths, flags = [os.path.join(folder, operand) for operand in arguments.operands], arguments.flags
     recursive = bool(flags & {"-r", "-R", "-a", "--recursive"})
     _refuse_dots(program, paths)
+    _refuse_false_folders(program, paths)
     steps: list[Step] = []
     if program == "mkdir":
         for path in map(policy.writable, paths):
@@ -31,7 +34,9 @@ def steps_for(program: str, arguments: Arguments, folder: str, policy: Policy) -
                 steps.append(_steps.trash(path, policy))
     else:
         *sources, destination = paths
-        if len(sources) > 1:
+        if len(sources) == 1 and os.path.isdir(sources[0]) and not os.path.isdir(destination):
+            destination = destination.rstrip(_SLASHES)  # It is the folder's new name.
+        if len(sources) > 1 or os.path.basename(destination) in ("", "."):
             _steps.existing_folder(policy.resolve(destination))
         for source in sources:
             steps += _steps.transfer(Move if program == "mv" else Copy, source, destination, policy)
@@ -45,6 +50,15 @@ def _refuse_dots(program: str, paths: list[str]) -> None:
     for path in paths if program == "rm" else paths[:-1] if program == "mv" or merging else []:
         if os.path.basename(path.rstrip(os.sep)) in (".", ".."):
             raise BadUsage(f"{program} cannot take {path}. Name the folder, or use * for what is in it.")
+
+
+def _refuse_false_folders(program: str, paths: list[str]) -> None:
+    """A slash at the end says that a source is a folder. Only `cp` takes a link for one."""
+    for path in {"rm": paths, "mkdir": []}.get(program, paths[:-1]):
+        bare = path.rstrip(_SLASHES)
+        folder = os.path.isdir(bare) and (program == "cp" or not os.path.islink(bare))
+        if bare != path and os.path.lexists(bare) and not folder:
+            raise BadUsage(f"{bare} is not a folder. Leave out the slash after it.")
 
 
 def _need_recursive(path: str, given: bool) -> None:
