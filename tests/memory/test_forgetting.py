@@ -66,6 +66,14 @@ def test_what_sayso_repeated_goes_too(memory, guard):
     assert texts(memory) == ["My bike code is 9020.", "Okay.", "How do I open that thing at the gym?"]
 
 
+def test_the_reply_to_an_imported_turn_goes_however_the_speakers_are_spelled(memory, guard, sayso):
+    said = [("User", "My locker code is 4417."), ("ASSISTANT", "Got it."), ("Anna", "Hello.")]
+    lines = [{"id": who, "speaker": who, "text": text, "time": "2025-03-31T14:05:00"} for who, text in said]
+    sayso("memory", "import", "-", stdin="\n".join(map(json.dumps, lines)))
+    guard.call("forget", {"about": "locker code"}, CONFIRMED)
+    assert [turn.speaker for turn in memory.archive.everything()] == ["Anna"]
+
+
 def test_only_a_spoken_request_is_taken_loosely(memory, guard, index):
     memory.keep_exchange("The boss shouted at me.", "")
     index()

@@ -10,7 +10,7 @@ from typing import IO, Any
 from dateutil import parser
 
 from sayso.core.errors import SaysoError
-from sayso.memory.turn import Turn
+from sayso.memory.turn import ASSISTANT, USER, Turn
 
 MAX_LINE = 1_000_000
 
@@ -54,6 +54,8 @@ def _turn(line: str) -> Turn:
         raise ValueError('"kind" must be "turn" or "fact"')
     # With no id of its own, a line must still be recognised when it is imported again.
     name = _field(record, "id", "") or hashlib.sha256(f"{speaker}{text}{time}".encode()).hexdigest()[:10]
+    if speaker.lower() in (USER, ASSISTANT):
+        speaker = speaker.lower()
     return Turn(speaker, text, time, name, "fact" if kind == "fact" else "turn", _field(record, "meeting", ""))
 
 
