@@ -52,6 +52,14 @@ def test_a_missing_or_unknown_agent_is_named(sayso, monkeypatch, tmp_path):
     assert "tmux:PANE" in sayso("talk", "--agent", "clod", status=2).stderr
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete a folder that is in use")
+def test_a_deleted_working_folder_is_named(sayso, received, monkeypatch, tmp_path):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert "started in has been deleted" in sayso("talk", "--agent", "claude", status=1).stderr
+
+
 async def test_only_recordings_that_were_asked_for_show_in_saysos_home(home, tmp_path, monkeypatch, sandboxed):
     fill(home, ["mcp-token", "run/control", "recordings/1.wav"])
     (home / "config.toml").symlink_to(fill(tmp_path, {"dotfile": "secret"}) / "dotfile")

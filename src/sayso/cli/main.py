@@ -27,11 +27,21 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # The reader has seen enough, and click leaves quietly.
         except (SaysoError, OSError, click.ClickException) as error:
-            ctx.exit(failed(error))
+            ctx.exit(failed(_cause(error)))
         except Exception as error:
             if isinstance(error.__cause__, KeyboardInterrupt):  # ONNX Runtime makes an ImportError of it.
                 raise click.Abort from None
             raise
+
+
+def _cause(error: SaysoError | OSError | click.ClickException) -> SaysoError | OSError | click.ClickException:
+    """Whatever asks for the working folder fails like this once it is gone, and Piper asks as it is imported."""
+    if isinstance(error, FileNotFoundError) and error.filename is None:
+        from sayso.guard.policy import working_folder
+
+        if working_folder() is None:
+            return SaysoError("The folder that Sayso was started in has been deleted. Start it in another.")
+    return error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
