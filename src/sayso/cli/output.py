@@ -1,7 +1,6 @@
 """Printing for people, or for programs with `--json`."""
 
 import json
-import re
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,6 +10,7 @@ import click
 
 from sayso.core.errors import SaysoError
 from sayso.core.locales import language_tag
+from sayso.core.printing import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 
@@ -23,13 +23,6 @@ def _language_tag(_context: click.Context, _option: click.Parameter, written: st
 
 
 language_option = click.option("--language", callback=_language_tag, help="A code such as en, zh-TW or ru, or auto.")
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Text from files and models must not steer the terminal, or reverse the order in which it shows a name."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def show(as_json: bool, record: Mapping[str, object], text: str) -> None:

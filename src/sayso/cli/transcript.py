@@ -9,8 +9,9 @@ from contextlib import asynccontextmanager
 
 import click
 
-from sayso.cli.output import erase_progress, printable
+from sayso.cli.output import erase_progress
 from sayso.core import events as told
+from sayso.core.printing import printable
 from sayso.core.tasks import beside
 
 GROWING_LETTERS = 600

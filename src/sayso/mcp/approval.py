@@ -2,13 +2,13 @@
 
 import hmac
 import os
-import re
 from typing import Any
 
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from pydantic import ValidationError
 
+from sayso.core.printing import printable
 from sayso.guard import Guard, Tier, Waiting
 from sayso.guard.outcomes import encodable
 
@@ -18,7 +18,6 @@ FIELD = "approve"
 # Each form has a required field with no default, because some clients accept an empty form by themselves.
 _YES = {"type": "boolean", "title": "Go ahead?"}
 _CONFIRM = {"type": "string", "title": 'This cannot be undone. Type "confirm" to go ahead'}
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _KEY = os.urandom(32)
 
 Request = ServerRequestContext[Any, Any]
@@ -71,7 +70,7 @@ def _question(waiting: Waiting) -> str:
     text = whole[:SHOWN_CHARACTERS]
     if len(steps) < len(plan.steps) or text != whole:
         text += f"\nThere is more. `sayso show {waiting.run}` shows it all."
-    return _UNPRINTABLE.sub("\ufffd", encodable(text).replace("\r\n", "\n"))
+    return printable(encodable(text))
 
 
 def _form(waiting: Waiting) -> dict[str, Any]:
