@@ -122,6 +122,15 @@ def test_a_conflict_applies_nothing_and_leaves_a_patch(delegate, repository, nam
     assert (repository / "notes").read_text() == "edited\nmore\n"
 
 
+def test_the_patch_of_a_renamed_file_applies(delegate, repository):
+    waiting = delegate("mv notes renamed; rm -r lib; echo file > lib; echo new > app.py")
+    fill(repository, {"app.py": "later\n"})
+    failed = delegate.guard.settle(waiting, True, NOBODY)
+    git(repository, "apply", "--exclude=app.py", failed.result.facts["patch"])
+    assert (repository / "lib").read_text() == "file\n"
+    assert (repository / "renamed").read_text() == "edited\n" and not (repository / "notes").exists()
+
+
 def test_edits_made_while_the_agent_works_are_not_taken_for_its_own(delegate, repository):
     def edit(progress):
         if "working" in progress.message:

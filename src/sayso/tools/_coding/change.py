@@ -67,7 +67,8 @@ def set_aside(copy: IsolatedCopy, folder: str, context: Context) -> Change:
     compare = ("--git-dir", os.devnull, "diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff")
     git = Git(folder, context)
     with open(os.path.join(folder, PATCH), "wb") as patch:
-        patch.write(os.fsencode(git(*compare, "--no-textconv", "--binary", "a", "b", fine=(0, 1))))
+        # A rename would be written with a/ and b/ in its paths, which `git apply` refuses.
+        patch.write(os.fsencode(git(*compare, "--no-textconv", "--binary", "--no-renames", "a", "b", fine=(0, 1))))
     diff = git(*compare, "--no-textconv", "a", "b", fine=(0, 1))
     return Change(written, removed, sorted(left_out), sorted(ignored), os.fsencode(diff).decode(errors="replace"))
 
