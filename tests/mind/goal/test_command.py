@@ -43,3 +43,13 @@ def test_failures_name_their_cause(sayso, model):
     assert "No such model" in sayso("goal", "anything", status=1).stderr
     model.script = [call("get_time")]
     assert "2 steps" in sayso("goal", "anything", "--max-steps", "2", status=1).stderr
+
+
+def test_a_failure_is_one_line_of_json(sayso, model):
+    model.script = [Reply("No such model", status=404)]
+    (ending,) = sayso("goal", "anything", "--json", status=1).lines
+    assert ending["status"] == "failed" and "No such model" in ending["text"]
+
+
+def test_a_budget_that_is_no_number_is_refused(sayso, model):
+    assert "number of dollars" in sayso("goal", "anything", "--budget", "nan", status=2).stderr

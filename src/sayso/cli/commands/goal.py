@@ -14,6 +14,7 @@ from sayso.cli.output import json_option, show, warn
 def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget: float | None, as_json: bool) -> None:
     """Let the model reach a goal with the tools. Changes are only previewed, unless you add --execute."""
     import json
+    import math
     import sys
 
     from sayso import config
@@ -40,6 +41,8 @@ def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget
 
     if not (text := " ".join(words).strip()):
         raise click.BadParameter("say what you want done", param_hint="GOAL")
+    if budget and math.isnan(budget):  # It is in every range, and would set no limit.
+        raise click.BadParameter("give a number of dollars", param_hint="--budget")
     settings = config.load()
     given = {name: value for name, value in {"max_steps": max_steps, "budget_usd": budget}.items() if value is not None}
     settings = settings.model_copy(update={"goal": settings.goal.model_copy(update=given)})
@@ -61,5 +64,5 @@ def command(words: tuple[str, ...], execute: bool, max_steps: int | None, budget
             show(False, {}, f"`sayso undo {ending.run}` reverses the changes.")
     warn(f"Run {ending.run}: {ending.status}. Steps: {run['steps']}. Cost: ${run['usd']:.4f}.")
     if ending.error:
-        raise ending.error
+        warn(f"sayso: {ending.error}")
     raise SystemExit(ending.exit_status)
