@@ -76,6 +76,15 @@ def route():
         "set a reminder to call Ana at 5": {"action": "set", "at": "17:00", "label": "call ana"},
         "set a second timer": {"action": "set", "kind": "timer"},
         "set a timer for .5 hours": {"action": "set", "kind": "timer", "seconds": 1800},
+        "change Friday's alarm to 9 am": {"action": "move", "kind": "alarm", "at": "09:00", "days_ahead": 4},
+        "change my alarm to Friday at 9 am": {"action": "move", "kind": "alarm", "at": "09:00", "to_days_ahead": 4},
+        "cancel my weekday alarm": {"action": "cancel", "kind": "alarm", "repeat": [1, 2, 3, 4, 5]},
+        "cancel my evening alarm": {"action": "cancel", "kind": "alarm", "half": "pm"},
+        "do I have an alarm on Friday": {"action": "list", "kind": "alarm", "days_ahead": 4},
+        "cancel the tomato sauce timer": {"action": "cancel", "kind": "timer", "label": "tomato sauce"},
+        "暂停煮面计时器": {"action": "pause", "kind": "timer", "label": "煮面"},
+        "отмени таймер на яйца": {"action": "cancel", "kind": "timer", "label": "яйца"},
+        "remind me at 8 to buy the morning paper": {"action": "set", "at": "20:00", "label": "buy the morning paper"},
         "будильник выключен?": {"action": "list", "kind": "alarm"},
         "闹钟关了吗": {"action": "list", "kind": "alarm"},
         "Разбуди меня завтра в полвосьмого": {"action": "set", "kind": "alarm", "at": "07:30", "days_ahead": 1},
@@ -150,6 +159,49 @@ def test_decisions(route, text, decision):
     assert route(text) == decision
 
 
+@pytest.mark.parametrize(
+    ("text", "label"),
+    {
+        "Cancel my reminder.": None,
+        "Can you cancel the reminder to call Ana, please?": "call ana",
+        "Delete the lunch reminder.": "lunch",
+        "Удали напоминание про маму.": "маму",
+        "取消买牛奶的提醒。": "买牛奶",
+    }.items(),
+)
+def test_a_reminder_is_cancelled_by_what_it_is_for(route, text, label):
+    assert route(text).params == {"action": "cancel", "kind": "reminder"} | ({"label": label} if label else {})
+
+
+@pytest.mark.parametrize(
+    ("text", "params"),
+    {
+        "Is it Friday?": {},
+        "Is it Friday tomorrow?": {"days_ahead": 1},
+        "Сегодня пятница?": {"days_ahead": 0},
+        "今天是周五吗": {"days_ahead": 0},
+        "What was the weather on Friday?": {"days_ahead": -3},
+        "I was wondering if it will rain on Friday": {"days_ahead": 4},
+        "Will it rain next weekend?": {"days_ahead": 12, "days": 2},
+        "Будет ли дождь в следующие выходные?": {"days_ahead": 12, "days": 2},
+        "下周末天气怎么样": {"days_ahead": 12, "days": 2},
+        "查一下周末的天气": {"days_ahead": 5, "days": 2},
+    }.items(),
+)
+def test_a_lookup_is_for_the_day_that_was_meant(route, text, params):
+    assert route(text).params == params
+
+
+@pytest.mark.parametrize(("text", "days_ahead"), [("wake me tomorrow at 8", 0), ("wake me on Tuesday at 8", 1)])
+def test_after_midnight_tomorrows_alarm_is_for_the_coming_morning(text, days_ahead):
+    request = Request.of(text, language("en"), MONDAY_NOON.replace(hour=0, minute=20))
+    assert READERS["timer"](request).params["days_ahead"] == days_ahead
+
+
+def test_a_russian_change_sets_no_second_alarm(route):
+    assert route("Поменяй будильник на 8").params["action"] == "move"
+
+
 @pytest.mark.parametrize("text", ["shorten the timer", "make my alarm earlier", "reduce my timer a bit"])
 def test_a_change_with_no_length_cancels_nothing(route, text):
     assert (getattr(route(text), "params", None) or {}).get("action") != "cancel"
@@ -180,6 +232,10 @@ def test_a_question_or_a_remark_is_no_order(route, text):
         "what's the date two weeks from tomorrow", "tidy my downloads and desktop",
         "tidy my downloads but skip the subfolders", "выключи таймер через пять минут", "отмени будильник на выходные",
         "напомни за десять минут до встречи", "提前十分钟提醒我开会", "五分钟后取消计时器", "下下周一是几号",
+        "change the 7 am alarm", "change my alarm to 8 on weekends", "取消晚上的闹钟", "turn my alarm back on",
+        "move the reminder to call Bob to 6", "remind me at 5 to book Friday's table", "when will it rain next",
+        "what's the weather on the 12th", "how many days are left in this month", "organize the PDFs in my downloads",
+        "what's the time difference with Tokyo", "clean up my downloads tomorrow", "delete the reminder email",
     ],
 )  # fmt: skip
 def test_a_request_is_not_carried_out_in_part(route, text):

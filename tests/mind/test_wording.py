@@ -99,3 +99,15 @@ def test_a_folder_bound_for_the_trash_is_called_one(call, root):
 
     assert question("Taxes").startswith("I would put the folder Taxes in the trash, with all that it holds.")
     assert question("Taxes/a.pdf").startswith("I would put a.pdf in the trash.")
+
+
+@pytest.mark.parametrize(
+    ("code", "asked", "answer"),
+    [
+        ("en", "How many days until Friday?", "3 days. That's"),
+        ("ru", "Сколько дней до пятницы?", "Три дня. Это"),
+        ("zh", "离周五还有几天？", "三天。那天是"),
+    ],
+)
+def test_a_count_of_days_comes_before_the_date(call, code, asked, answer):
+    assert word_outcome(call("get_time", days_ahead=3), language(code), asked).startswith(answer)

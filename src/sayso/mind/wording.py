@@ -161,7 +161,7 @@ def _name(path: str) -> str:
 
 # How each tool's facts are worded, and the topics that a question to it may be about.
 _RESULTS: dict[str, tuple[Callable[[Facts, Language, list[str]], str], tuple[str, ...]]] = {
-    "get_time": (get_time.word, ("time", "date", "week")),
+    "get_time": (get_time.word, ("time", "date", "week", "days")),
     "timer": (timer.word, ()),
     "weather": (weather.word, ("snow", "rain", "wind", "humidity", "sun")),
     "file_search": (_file_search, ()),

@@ -48,11 +48,13 @@ def word(facts: Mapping[str, Any], spoken: Language, about: list[str]) -> str:
     if "week" in about and not ahead:
         return spoken.say("week_number", n=then.isocalendar().week)
     said = []
-    if not ahead and about != ["date"]:
+    if not ahead and about not in (["date"], ["date", "days"]):
         time = phrasing.clock(then.time(), spoken)
         said.append(spoken.say("time_there" if place else "time_here", time=time, place=place))
     if ahead or "date" in about:
         date = phrasing.full_date(then.date(), spoken, with_year=not ahead or then.year != datetime.now().year)
+        if ahead and "days" in about:
+            said.append(spoken.say("day_count", days=spoken.say("days", n=abs(ahead))))
         said.append(spoken.say(_DATE_MESSAGES.get(ahead, "date_ahead" if ahead > 0 else "date_past"), date=date))
     return phrasing.sentences(said, spoken)
 

@@ -24,7 +24,8 @@ def take_days(text: str, today: date, language: Language) -> tuple[range | None,
     if found := language.pattern("coming_days").search(text):
         return range(_count(found)), without(text, *found.span())
     if found := language.pattern("weekend").search(text):
-        return range(max(SATURDAY - weekday, 0), SUNDAY - weekday + 1), without(text, *found.span())
+        sunday = SUNDAY - weekday + (WEEK if found["next"] else 0)
+        return range(max(sunday - 1, 0), sunday + 1), without(text, *found.span())
     day, rest = take_day(text, today, language)
     if day is not None:
         other, less = take_day(rest, today, language)
@@ -85,7 +86,7 @@ def _to_weekday(found: re.Match[str], today: date, language: Language) -> int:
             return in_this_week % WEEK or WEEK
         case "last":
             return in_this_week % WEEK - WEEK
-    return in_this_week % WEEK
+    return -(-in_this_week % WEEK) if language.has("past", found.string) else in_this_week % WEEK
 
 
 def _to_date(found: re.Match[str], today: date, language: Language) -> int | None:

@@ -14,7 +14,10 @@ from sayso.mind.router.timer_parameters import read_timer
 
 
 def read_time(request: Request) -> Reading | None:
-    day, rest = take_day(request.plain, request.now.date(), request.language)
+    asked = request.language.pattern("guessed_day").sub(" ", request.plain)
+    day, rest = take_day(asked, request.now.date(), request.language)
+    if take_day(rest, request.now.date(), request.language)[0] or (day is None and request.has("about_days")):
+        return None
     place, rest = take_place(rest, request.text, request.language)
     offline = not place or bool(known_zone(place.name))
     if re.search(r"\d", rest) or request.language.has("unread", rest) or _is_unclear(place, request):
@@ -65,8 +68,8 @@ def read_organize_files(request: Request) -> Reading | None:
     path = folder_in(request.text, language)
     if not path and (language.named("folders", request.text) or not request.has("any_files")):
         return None  # "Tidy my photos" does not mean Downloads.
-    if request.has("except"):
-        return None
+    if request.has("except") or request.has("day") or language.named("file_types", request.text):
+        return None  # The tool tidies all of a folder, and at once.
     return Reading(given(path=path or usual_folder("downloads"), recursive=language.has("recursive", request.text)))
 
 

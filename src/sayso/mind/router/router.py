@@ -77,7 +77,7 @@ class Router:
         # A file's name says nothing of what is meant, and drowns the few words that do.
         if spoken.has("file_request", request.text):
             return _use("files", READERS["files"](request), spoken)
-        if request.has("untimed_reminder"):  # The tool asks when. A chat model would only promise.
+        if request.has("surely_reminder"):  # So does an errand, and a chat model would only promise.
             return _use("timer", READERS["timer"](request), spoken)
         scores = self._classifier.scores(request.text, request.plain, spoken, self._embedder)
         return self._decide(scores, request)

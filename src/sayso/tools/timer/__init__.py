@@ -4,40 +4,20 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from typing import Annotated, Literal
-
-from pydantic import Field
 
 from sayso.core.language import language
-from sayso.guard import Context, Params, Result, Tool
+from sayso.guard import Context, Result, Tool
 from sayso.store import database
 from sayso.store.timers import Timer, Timers, next_time, time_on
 from sayso.tools._problem import Problem, telling_problems
+from sayso.tools.timer.params import TimerParams
+from sayso.tools.timer.picking import fits, is_doubtful, is_ring_of, picks, rings_on
 from sayso.tools.timer.wording import RINGS_IN_TALK, facts_of, word
 
 MOST_TIMERS = 100
-YEAR_S = 366 * 86400
+DAY_S = 86400
 JUST_RANG_S = 60
-SHORTEST_STEM = 3
-LONGEST_ENDING = 2  # letters by which "egg" may differ from "eggs", or "пицца" from "пиццы"
-
-
-class TimerParams(Params):
-    action: Literal["set", "list", "cancel", "pause", "resume", "extend", "shorten", "restart", "move"] = Field(
-        "set", description="`extend`, `shorten` and `restart` take `seconds`; `move` gives an alarm a new `at`."
-    )
-    seconds: int | None = Field(None, ge=1, le=YEAR_S, description="How long from now, or how much to add or take off.")
-    at: str | None = Field(
-        None, pattern=r"^([01]\d|2[0-3]):[0-5]\d$", description="An alarm's local time, 24-hour HH:MM."
-    )
-    days_ahead: int | None = Field(None, ge=0, le=366, description="An alarm's day: 1 is tomorrow. Unset: the next.")
-    repeat: list[Annotated[int, Field(ge=1, le=7)]] = Field([], description="An alarm's weekdays; Monday is 1.")
-    label: str | None = Field(None, max_length=200, description="What it is for.")
-    kind: Literal["timer", "alarm"] | None = Field(None, description="Unset: either.")
-    length: int | None = Field(None, description="Picks the timer that was set for this many seconds.")
-    either_half: bool = Field(False, description="`at` may also mean twelve hours later, if that fits an alarm.")
-    all: bool = Field(False, description="Act on every one that fits, where there are several.")
-    replaces: int | None = Field(None, ge=1, le=2**32, description="With `set`: the `id` of one that was set wrongly.")
+FURTHEST_RING = 7  # days
 
 
 @telling_problems
@@ -57,36 +37,48 @@ def _carry_out(params: TimerParams, timers: Timers, now: float) -> tuple[str, li
         if len(timers.all()) >= MOST_TIMERS:
             raise Problem("too_many_timers", n=MOST_TIMERS)
         return "set", [timers.save(replace(_new(params, now), id=params.replaces))]
-    if params.action == "cancel" and now - timers.last_ring(params.kind) < JUST_RANG_S and not _picks(params):
+    kind = None if params.kind == "reminder" else params.kind
+    if params.action == "cancel" and now - timers.last_ring(kind) < JUST_RANG_S and not picks(params):
         return "dismissed", []
-    fitting = [each for each in timers.all() if _fits(each, params)]
+    if params.action == "pause" and kind == "alarm":
+        raise Problem("alarm_cannot_pause")
+    stored = timers.all()
+    fitting = [each for each in stored if fits(each, params)]
     if params.action == "list":
-        return "list", fitting
+        return "list" if fitting or not (stored and picks(params)) else "none_fits", fitting
     if not fitting:
-        raise Problem("no_such_alarm" if params.kind == "alarm" else "no_such_timer")
-    if len(fitting) > 1 and not params.all:
+        raise Problem(f"no_such_{params.kind or 'timer'}")
+    if (len(fitting) > 1 and not params.all) or any(is_doubtful(each, params) for each in fitting):
         return "ambiguous", fitting
+    if (day := params.to_days_ahead if params.days_ahead is None else params.days_ahead) is not None:
+        fitting = [_single_out(each, day, timers) if each.repeat else each for each in fitting]
+    else:
+        fitting = [each for each in stored if each in fitting or any(is_ring_of(each, whole) for whole in fitting)]
     if params.action == "cancel":
-        return "cancel", [_cancel(each, params, timers) for each in fitting]
+        for each in fitting:
+            timers.remove(each)
+        return "cancel", fitting
     return params.action, [timers.save(_changed(each, params, now)) for each in fitting]
 
 
-def _cancel(timer: Timer, params: TimerParams, timers: Timers) -> Timer:
-    """Of an alarm that repeats, "tomorrow's" is only that one ring."""
-    if params.days_ahead is None:
-        timers.remove(timer)
-        return timer
-    timers.pass_ring(timer, timer.due or 0)
-    return replace(timer, repeat="")
+def _single_out(alarm: Timer, days_ahead: int, timers: Timers) -> Timer:
+    """One day's ring of an alarm that repeats. Only a next ring is stored, so those up to it become single alarms."""
+    if days_ahead > FURTHEST_RING or not rings_on(alarm, days_ahead):
+        raise Problem("no_such_ring")
+    while rings_on(alarm, days_ahead):
+        ring = timers.save(replace(alarm, id=None, repeat=""))
+        alarm = timers.save(replace(alarm, due=next_time(str(alarm.at), alarm.repeat, alarm.due or 0)))
+    return ring
 
 
 def _new(params: TimerParams, now: float) -> Timer:
-    repeat = "".join(map(str, sorted(set(params.repeat))))
+    repeat = params.weekdays
     if params.seconds and (params.at or repeat):
         raise Problem("length_or_time")
     if params.at:
-        return Timer("alarm", params.label, _due(params, params.at, repeat, now), at=params.at, repeat=repeat)
-    if not params.seconds and params.label and not params.kind:
+        due = _due(params.at, repeat, params.days_ahead, now)
+        return Timer("alarm", params.label, due, at=params.at, repeat=repeat)
+    if not params.seconds and params.label and params.kind in (None, "reminder"):
         raise Problem("remind_when")
     if not params.seconds:
         raise Problem("which_time" if params.kind == "alarm" or params.days_ahead else "how_long")
@@ -105,8 +97,7 @@ def _changed(timer: Timer, params: TimerParams, now: float) -> Timer:
             length = params.seconds or timer.length or 0
             return replace(timer, due=now + length, paused_left=None, length=length)
         case "move" if params.at:
-            at = min(_times(params), key=lambda each: abs(int(each[:2]) - int(str(timer.at)[:2])))
-            return replace(timer, at=at, due=_due(params, at, timer.repeat, now))
+            return _moved(timer, params, now)
         case "extend" | "shorten" if params.seconds:
             left = max(timer.left(now) + (params.seconds if params.action == "extend" else -params.seconds), 0)
             if timer.kind == "alarm":
@@ -115,54 +106,28 @@ def _changed(timer: Timer, params: TimerParams, now: float) -> Timer:
     raise Problem("which_time" if params.action == "move" else "how_long")
 
 
+def _moved(alarm: Timer, params: TimerParams, now: float) -> Timer:
+    """It keeps its day. One that is about to ring may cross midnight, as from 11 PM to 12:30."""
+    was = alarm.due or now
+    at = min(params.times, key=lambda each: abs((int(each[:2]) - int(str(alarm.at)[:2]) + 12) % 24 - 12))
+    if params.to_days_ahead is not None:
+        return replace(alarm, at=at, due=_due(at, "", params.to_days_ahead, now))
+    may_cross = was - now < DAY_S and params.days_ahead is None
+    after = was - DAY_S / 2 if may_cross else time_on(date.fromtimestamp(was), "00:00") - 1
+    return replace(alarm, at=at, due=next_time(at, alarm.repeat, max(after, now)))
+
+
 def _alarm_due(alarm: Timer, due: float) -> Timer:
     return replace(alarm, due=due, at=f"{datetime.fromtimestamp(round(due)):%H:%M}")
 
 
-def _due(params: TimerParams, at: str, repeat: str, now: float) -> float:
-    if params.days_ahead is None or repeat:
+def _due(at: str, repeat: str, days_ahead: int | None, now: float) -> float:
+    if days_ahead is None or repeat:
         return next_time(at, repeat, now)
-    due = time_on(date.fromtimestamp(now) + timedelta(params.days_ahead), at)
+    due = time_on(date.fromtimestamp(now) + timedelta(days_ahead), at)
     if due <= now:
         raise Problem("time_has_passed")
     return due
-
-
-def _times(params: TimerParams) -> list[str]:
-    hour, _, minute = str(params.at).partition(":")
-    return [f"{(int(hour) + later) % 24:02}:{minute}" for later in ((0, 12) if params.either_half else (0,))]
-
-
-def _picks(params: TimerParams) -> bool:
-    return any((params.all, params.label, params.length, params.at, params.days_ahead))
-
-
-def _fits(timer: Timer, params: TimerParams) -> bool:
-    match params.action:
-        case "pause" if timer.kind != "timer" or timer.due is None:
-            return False
-        case "resume" if timer.due is not None:
-            return False
-        case "restart" if timer.kind != "timer":
-            return False
-        case "move":  # `at` and `days_ahead` say where to, not which.
-            return timer.kind == "alarm" and _labelled(timer, params.label)
-    days_ahead = timer.due and (date.fromtimestamp(timer.due) - date.today()).days
-    return (
-        params.kind in (None, timer.kind)
-        and params.length in (None, timer.length)
-        and params.days_ahead in (None, days_ahead)
-        and (params.at is None or timer.at in _times(params))
-        and _labelled(timer, params.label)
-    )
-
-
-def _labelled(timer: Timer, label: str | None) -> bool:
-    if not label:
-        return True
-    said, own = label.casefold(), (timer.label or "").casefold()
-    stem = max(len(said) - LONGEST_ENDING, len(own) - LONGEST_ENDING, SHORTEST_STEM)
-    return said in own or said[:stem] == own[:stem]
 
 
 tool = Tool("timer", "Set, list, pause, change or cancel timers and alarms.", TimerParams, timer)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sayso.core import phrasing
 from sayso.core.language import Language
-from sayso.store.timers import Timer
+from sayso.store.timers import Timer, next_time
 
 MOST_TOLD = 5
 LATE_S = 90
@@ -40,14 +40,18 @@ def word(facts: Mapping[str, Any], spoken: Language, about: list[str]) -> str:
             said = [spoken.say("several_cancelled")]
         case "cancel":
             said = [spoken.say("one_cancelled", name=_name(timers[0], spoken))]
+        case "ambiguous" if len(timers) == 1:
+            said = [spoken.say("that_one", name=_name(timers[0], spoken))]
         case "ambiguous":
             said = [
                 spoken.say("which_one", names=phrasing.listed((_name(each, spoken) for each in told), spoken)),
                 more,
             ]
+        case "none_fits":
+            said = [spoken.say(f"no_such_{facts['kind'] or 'timer'}")]
         case "list" if not timers:
-            said = [spoken.say("no_alarms" if facts["kind"] == "alarm" else "no_timers")]
-        case "list" if len(timers) == 1 and timers[0]["kind"] == "timer" and timers[0]["due"]:
+            said = [spoken.say(f"no_{facts['kind'] or 'timer'}s")]
+        case "list" if len(timers) == 1 and timers[0]["length_s"] and timers[0]["due"] and facts["kind"] != "reminder":
             said = [spoken.say("only_timer_running", left=phrasing.length(timers[0]["left_s"], spoken, parts=2))]
         case "list":
             said = [*(_state(each, spoken) for each in told), more]
@@ -86,6 +90,7 @@ def _say(message: str, timer: Mapping[str, Any], spoken: Language) -> str:
     if timer["kind"] == "timer":
         return spoken.say(message, label=label, length=phrasing.length(timer["length_s"], spoken, as_object=True))
     due, repeat = datetime.fromisoformat(timer["due"]), tuple(timer["repeat"])
+    first = phrasing.on_day(due.date(), date.today(), spoken)
     if repeat in _REPEATS:
         day = spoken.say(_REPEATS[repeat])
     elif repeat:
@@ -93,5 +98,7 @@ def _say(message: str, timer: Mapping[str, Any], spoken: Language) -> str:
             "every_week", days=phrasing.listed((phrasing.on_weekday(each, spoken) for each in repeat), spoken)
         )
     else:
-        day = phrasing.on_day(due.date(), date.today(), spoken)
+        day = first
+    if repeat and due.timestamp() > next_time(f"{due:%H:%M:%S}", "".join(map(str, repeat)), time.time()):
+        day = spoken.say("after_a_gap", days=day, first=first)
     return spoken.say(message, label=label, time=phrasing.clock(due.time(), spoken), day=day)
