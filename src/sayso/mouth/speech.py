@@ -1,16 +1,14 @@
 """One reply's way from text to sound, and how far the listener got."""
 
 import asyncio
-import itertools
 import re
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sayso.audio.playback import Playback, Speaker
-from sayso.core.clock import SPEAKER_RATE, Samples
+from sayso.core.clock import SPEAKER_RATE
 from sayso.core.language import HAN, Language
 from sayso.core.tasks import set_within
 from sayso.engines.voices.protocol import Phrase, Voice
@@ -23,6 +21,8 @@ AHEAD_S = 3
 # Slower text would run dry in mid-clause, and then it is better not to have begun.
 FAST_LETTERS_PER_S = 40
 SPOKEN_LETTERS_PER_S = 15
+# So many letters can be planned while the first word of them plays.
+SHORT_ANSWER = 100
 BETWEEN_SENTENCES = np.zeros(SPEAKER_RATE // 8, np.float32)
 AUDIBLE = 0.01
 POLL_S = 0.02
@@ -45,7 +45,7 @@ class Speech:
         self._spoken: list[Spoken] = []
         self._first_text: tuple[float, int] | None = None
         self._more = asyncio.Event()
-        self._opening: tuple[str, Iterator[Samples]] | None = None
+        self._rehearsed = False
 
     def add(self, text: str) -> None:
         self._clauses.text += text
@@ -62,8 +62,8 @@ class Speech:
             wanted_s = RUNNING_DRY_S if self.playback.paused else AHEAD_S
             if self.playback.seconds_left < wanted_s and (cut := self._next_cut()):
                 await self._speak(cut)
-            elif self._voice.joins_words and not self._opening and FIRST_WORD.fullmatch(word := self._clauses.text):
-                self._opening = word, await asyncio.to_thread(self._begin_word, word)
+            elif self._voice.joins_words and not self._rehearsed and FIRST_WORD.fullmatch(word := self._clauses.text):
+                await self._rehearse(word)
             else:
                 self._more.clear()
                 await set_within(self._more, POLL_S)
@@ -90,11 +90,13 @@ class Speech:
 
     def _next_cut(self) -> Cut | None:
         hurry = self._in_a_hurry()
-        return self._clauses.take(hurry, least=hurry and bool(self._opening) and not self._spoken)
+        return self._clauses.take(hurry, least=hurry and not self._spoken)
 
     def _in_a_hurry(self) -> bool:
         if not self._voice.joins_words or not self._first_text or self.playback.seconds_left > RUNNING_DRY_S:
             return False
+        if self._clauses.ended:
+            return len(self._clauses.text) <= SHORT_ANSWER
         since, letters = self._first_text
         mid_clause = bool(self._spoken and self._spoken[-1].cut.phrase.after)
         return mid_clause or len(self._clauses.text) - letters >= FAST_LETTERS_PER_S * (time.monotonic() - since)
@@ -108,19 +110,14 @@ class Speech:
         await asyncio.to_thread(self._make_sound, cut.phrase)
         spoken.samples = self.playback.written - spoken.first_sample
 
-    def _begin_word(self, word: str) -> Iterator[Samples]:
-        """The first token is most often a whole word, so its sound is begun before the next one proves it."""
-        sounds = self._voice.speak(Phrase(word, after=word, language=self._language))
-        return itertools.chain(list(itertools.islice(sounds, 1)), sounds)
-
-    def _sounds(self, phrase: Phrase) -> Iterator[Samples]:
-        if self._opening and self._opening[0] == phrase.text and phrase.after and len(self._spoken) == 1:
-            return self._opening[1]
-        return self._voice.speak(replace(phrase, language=self._language))
+    async def _rehearse(self, word: str) -> None:
+        """The first token is most often a whole word, so the voice prepares it before the next one proves it."""
+        self._rehearsed = True
+        await asyncio.to_thread(next, self._voice.speak(Phrase(word, after=word, language=self._language)), None)
 
     def _make_sound(self, phrase: Phrase) -> None:
         begun = bool(phrase.before)
-        for sound in self._sounds(phrase):
+        for sound in self._voice.speak(replace(phrase, language=self._language)):
             if self.playback.closed:
                 return
             if not begun and (audible := np.flatnonzero(np.abs(sound) > AUDIBLE)).size:

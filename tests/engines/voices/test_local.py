@@ -40,6 +40,13 @@ def test_a_clause_spoken_in_parts_is_understood():
     assert understood(sound(spoken.voice(), *parts)) == "the weather is lovely this morning"
 
 
+def test_a_first_word_is_planned_once_for_each_way_that_it_is_said():
+    voice = piper.Piper(*piper_catalogue.voice_files("en_US-ljspeech-medium"))  # which varies from plan to plan
+    pear, plum, apple = (sound(voice, Phrase("The", after=word)) for word in ("pear", "plum", "apple"))
+    assert np.array_equal(pear, plum) and not np.array_equal(pear, apple)
+    assert not np.array_equal(sound(voice, Phrase("The.")), sound(voice, Phrase("The.")))
+
+
 def test_a_broken_piper_voice_is_named(tmp_path):
     (model := tmp_path / "broken.onnx").write_text("not a model")
     settings = Settings(mouth={"voice": str(model)})

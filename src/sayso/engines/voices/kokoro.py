@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import soxr
-from piper import PiperConfig, PiperVoice
-from piper.config import PhonemeType
+from piper_tts import PiperConfig, PiperVoice
+from piper_tts.config import PhonemeType
 
 from sayso.core.clock import SPEAKER_RATE, Samples
 from sayso.core.errors import BadUsage
