@@ -16,7 +16,7 @@ from sayso.core.clock import BLOCK, samples
 from sayso.core.events import Events, Partial
 from sayso.ear import ear as module
 from sayso.ear.ear import Ear
-from sayso.ear.heard import Guess, Utterance
+from sayso.ear.heard import Guess, Readiness, Utterance
 from sayso.ear.patience import LONGEST_WAIT_S, patience_s
 from sayso.ear.segmenter import Cue, Segmenter
 from sayso.ear.transcribe import transcribe
@@ -31,9 +31,9 @@ donkey around the park, and waved goodbye to a penguin, because it was time to t
 ANIMALS = ["tiger", "rabbit", "monkey", "elephant", "spider", "dolphin", "chicken", "turtle", "donkey", "penguin"]
 
 
-async def listen(*sounds, turns=None, events=None, keep_in=None, tail_s=2.5):
+async def listen(*sounds, turns=None, events=None, keep_in=None, tail_s=2.5, readiness=lambda: Readiness.WAITING):
     heard, cleaner = [], EchoCanceller()
-    ear = Ear(recogniser(), turns, events or Events(), heard.append, keep_in=keep_in)
+    ear = Ear(recogniser(), turns, events or Events(), heard.append, readiness, keep_in)
     for block in files.in_blocks([silence(0.3), *sounds, silence(tail_s)], BLOCK):
         ear.hear(*cleaner.clean(block, SILENCE))
         if ear._segmenter.state is Cue.PAUSE and (work := asyncio.all_tasks() - {asyncio.current_task()}):
@@ -63,6 +63,11 @@ async def test_a_sentence_is_guessed_at_then_delivered():
     assert words(guess.text) == words(utterance.event.transcript) == words("what is the capital of france")
     assert utterance.event.started_utc <= utterance.event.ended_utc
     assert "audio_path" not in utterance.event.record()
+
+
+async def test_routing_that_never_ends_does_not_hold_the_turn():
+    heard = await listen(speech("What is the capital of France?"), readiness=lambda: Readiness.ROUTING)
+    assert len(turns_in(heard)) == 1
 
 
 @pytest.mark.parametrize("word", ["yes", "no"])

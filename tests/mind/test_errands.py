@@ -61,7 +61,7 @@ async def test_a_guess_changes_nothing(text):
 async def test_only_a_whole_command_ends_the_turn_sooner(text, whole):
     async with conversing("Fine.") as user:
         user.guess(text)
-        await until(lambda: user.conversation.readiness() is not Readiness.THINKING)
+        await until(lambda: user.conversation.readiness() not in (Readiness.ROUTING, Readiness.THINKING))
         assert (user.conversation.readiness() is Readiness.COMMAND) is whole
 
 

@@ -58,6 +58,8 @@ class Conversation:
     def readiness(self) -> Readiness:
         if not (guess := self._guess):
             return Readiness.WAITING
+        if guess.turn.routing:
+            return Readiness.ROUTING
         if guess.turn.is_command:
             return Readiness.COMMAND
         if isinstance(self.state, floor.Listening) and self.state.earlier:

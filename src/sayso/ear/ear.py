@@ -27,8 +27,7 @@ from sayso.engines.vad import VoiceDetector
 LONGEST_TURN_S = 120
 PARTIAL_EVERY_BLOCKS = 80
 WORTH_A_GUESS = 0.25
-# How long routing and recall need to get a guess to the chat model. Other models, and drawing the words, wait.
-HEAD_START_S = 0.02
+LONGEST_HEAD_START_S, HEAD_START_STEP_S = 0.15, 0.005
 
 
 class Ear:
@@ -175,10 +174,16 @@ class Ear:
         still_quiet = self._segmenter.state is not Cue.SPEECH and self._speech_began < recording.recognised_blocks
         if still_quiet and transcript.text and transcript.finished > WORTH_A_GUESS:
             self._tell(Guess(transcript.text, transcript.language, firm=False))
-            if is_new:
-                await asyncio.sleep(HEAD_START_S)
+            await self._give_head_start()
         if is_new:
             self._events.publish(Partial(transcript.text))
+
+    async def _give_head_start(self) -> None:
+        """Other models, and drawing the words, wait until the guess has been routed."""
+        await asyncio.sleep(0)  # for its reply to begin
+        limit = time.monotonic() + LONGEST_HEAD_START_S
+        while self._readiness() is Readiness.ROUTING and time.monotonic() < limit:  # noqa: ASYNC110 - it is brief
+            await asyncio.sleep(HEAD_START_STEP_S)
 
     async def _judge(self, recording: Recording) -> None:
         # One model at a time, the most urgent first: the reply is being started on the same cores.

@@ -51,6 +51,8 @@ class Readiness(Enum):
     """It goes no further until the turn ends."""
     COMMAND = auto()
     """The same, and every word is understood as a whole command, so none is missing."""
+    ROUTING = auto()
+    """It has yet to reach the chat model, and needs the cores for that."""
     THINKING = auto()
     READY = auto()
     DOUBTED = auto()

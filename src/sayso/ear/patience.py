@@ -23,6 +23,7 @@ SLOW_LETTERS_PER_S = 11
 SHORTEST_WAIT_S = {
     Readiness.WAITING: 0,
     Readiness.COMMAND: 0.06,
+    Readiness.ROUTING: 0.8,
     Readiness.THINKING: 0.5,
     Readiness.READY: 0.2,
     Readiness.DOUBTED: 0.8,

@@ -93,7 +93,11 @@ class Assistant:
         if (seen := self._sight.now()) and language_of(turn.text, turn.language).means("looking_at", turn.text):
             return _tell_sight(turn, seen)
 
-        requests, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
+        turn.routing = True
+        try:
+            requests, memories = await asyncio.to_thread(self._consider, turn, self._dialogue.history.said())
+        finally:
+            turn.routing = False
         turn.is_command = _is_whole(requests[-1].decision)
         return await self._reply_to(requests, turn, memories)
 

@@ -28,6 +28,8 @@ class Turn:
     confirmed: Confirmation = field(default_factory=Confirmation)
     """Until it is set, the turn is a guess, and answering it must have no side effect."""
     tools: list[str] = field(default_factory=list)
+    routing: bool = False
+    """Set by the mind while it works out what is asked for, and what that brings to mind."""
     is_command: bool = False
     """Set by the mind if every word is understood as a whole command, which shows that no more words are needed."""
     acted: bool = False

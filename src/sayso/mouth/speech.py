@@ -113,7 +113,8 @@ class Speech:
     async def _rehearse(self, word: str) -> None:
         """The first token is most often a whole word, so the voice prepares it before the next one proves it."""
         self._rehearsed = True
-        await asyncio.to_thread(next, self._voice.speak(Phrase(word, after=word, language=self._language)), None)
+        phrase = Phrase(word, after="2", language=self._language)  # a number is a word in any language
+        await asyncio.to_thread(next, self._voice.speak(phrase), None)
 
     def _make_sound(self, phrase: Phrase) -> None:
         begun = bool(phrase.before)
