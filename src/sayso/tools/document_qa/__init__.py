@@ -4,7 +4,6 @@ import os
 
 from pydantic import Field
 
-from sayso.core.errors import SaysoError
 from sayso.guard import Context, Params, Result, Tool
 from sayso.guard.outcomes import plural
 from sayso.tools._problem import Problem, telling_problems
@@ -27,7 +26,7 @@ def document_qa(params: DocumentQuestion, context: Context) -> Result:
 
     paths, terms = choose(params.path, params.question, context)
     with shelved(paths, context) as shelf:
-        unreadable = [_error(each.problem, os.path.basename(each.path)) for each in shelf if each.problem]
+        unreadable = [Problem(each.problem, name=os.path.basename(each.path)) for each in shelf if each.problem]
         if not (documents := [each for each in shelf if not each.problem]):
             raise unreadable[0]
         quotes, matched = answer(documents, terms, params.page, params.top)
@@ -44,12 +43,6 @@ def document_qa(params: DocumentQuestion, context: Context) -> Result:
         {"matched": matched, "remarks": remarks, "passages": [quote.record() for quote in quotes]},
         "\n\n".join([*(f"[{quote.source}]\n{quote.passage.text}" for quote in quotes), *remarks]),
     )
-
-
-def _error(problem: str, name: str) -> SaysoError:
-    if problem == "document_encoding":
-        return SaysoError(f"{name} is not UTF-8, and does not say which encoding it is in. Save it as UTF-8.")
-    return Problem(problem, name=name)
 
 
 tool = Tool(
