@@ -74,6 +74,14 @@ def test_stopping_a_ringing_alarm_keeps_tomorrows(call, timers):
     assert timers.all()[0].due > time.time()
 
 
+def test_more_time_after_a_ring_leaves_the_other_timer_alone(call, timers):
+    other = timers.save(Timer("timer", "roast", time.time() + 3600, length=3600))
+    timers.save(Timer("timer", due=time.time() - 1, length=60))
+    assert len(timers.claim_due()) == 1
+    assert call("timer", action="extend", seconds=300).result.facts["outcome"] == "set"
+    assert other in timers.all() and {timer.length for timer in timers.all()} == {300, 3600}
+
+
 def test_an_alarm_can_be_moved(call):
     call("timer", at="19:00", repeat=[1, 2, 3, 4, 5])
     moved = call("timer", action="move", at="08:15", either_half=True)

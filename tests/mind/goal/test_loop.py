@@ -70,6 +70,8 @@ async def test_a_malformed_call_is_corrected_and_never_the_answer(guard, bad):
     assert "not a valid tool call" in requests[1].messages[-1]["content"]
     ending, _ = await pursue(guard, TIME, bad, max_steps=2)
     assert (ending.status, ending.tools) == ("failed", [])
+    ending, _ = await pursue(guard, TIME, bad, "Done.")
+    assert ending.status == "failed"
 
 
 async def test_max_steps_bounds_the_calls(guard):

@@ -91,6 +91,7 @@ class Worker:
                     outcome = await steps.take(attempt, in_users_words=attempt is parsed)
                     transcript.steps.append(("", attempt, prompt.report(outcome, self._result_chars)))
                 else:
+                    steps.misfired = True
                     run.note("correction", attempt.reason)
                     correction = f"That was not a valid tool call, and nothing ran. {attempt.reason} Try again."
                     transcript.steps.append((wrote or "(no reply)", None, correction))

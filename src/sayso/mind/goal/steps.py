@@ -23,6 +23,8 @@ class Steps:
         self.run: Run | None = None
         self.outcomes: list[Outcome] = []
         self.tainted = goal.tainted
+        self.misfired = False
+        """The model tried to call a tool, in a way that was not valid."""
         self._guard, self._goal, self._face, self._budget_usd = guard, goal, face, budget_usd
         self._declined = False
         self._early: list[tuple[str, Bill]] = []
@@ -83,7 +85,7 @@ class Steps:
         endings = [(outcome.tool, self._ending(outcome)) for outcome in self.outcomes]
         if "denied" in dict(endings).values():
             return "denied"
-        ends = {ending for _, ending in endings} or {"done"}
+        ends = {ending for _, ending in endings} or {"failed" if self.misfired else "done"}
         return "previewed" if "previewed" in ends else "done" if "done" in ends else "failed"
 
     def _ending(self, outcome: Outcome) -> str:

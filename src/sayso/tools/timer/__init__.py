@@ -33,12 +33,13 @@ def timer(params: TimerParams, context: Context) -> Result:
 
 
 def _carry_out(params: TimerParams, timers: Timers, now: float) -> tuple[str, list[Timer]]:
-    if params.action == "set":
+    kind = None if params.kind == "reminder" else params.kind
+    means_last_ring = now - timers.last_ring(kind) < JUST_RANG_S and not picks(params)
+    if params.action == "set" or (params.action == "extend" and means_last_ring):
         if len(timers.all()) >= MOST_TIMERS:
             raise Problem("too_many_timers", n=MOST_TIMERS)
         return "set", [timers.save(replace(_new(params, now), id=params.replaces))]
-    kind = None if params.kind == "reminder" else params.kind
-    if params.action == "cancel" and now - timers.last_ring(kind) < JUST_RANG_S and not picks(params):
+    if params.action == "cancel" and means_last_ring:
         return "dismissed", []
     if params.action == "pause" and kind == "alarm":
         raise Problem("alarm_cannot_pause")
