@@ -8,7 +8,7 @@ from sayso.audio.playback import Speaker
 from sayso.core.clock import RATE, SPEAKER_RATE
 from sayso.core.language import language
 from sayso.engines.voices.protocol import Phrase
-from sayso.mouth.speech import SHORT_ANSWER, Speech
+from sayso.mouth.speech import SHORT_CLAUSE, Speech
 from tests.support import spoken
 from tests.support.waiting import until
 
@@ -51,8 +51,11 @@ async def test_a_first_word_that_was_begun_alone_joins_on_cleanly(text):
     assert spoken.recogniser().recognise(np.pad(soxr.resample(sound, SPEAKER_RATE, RATE), RATE // 5)).text == text
 
 
-async def test_a_short_answer_starts_with_its_first_word_and_a_long_one_with_its_clause():
+async def test_a_whole_answer_starts_with_its_first_word_unless_a_gap_would_follow():
     await sound_of(voice := Noting(), "", "It's half past nine.")
     assert voice.phrases == [Phrase("It's", "", "half", "en"), Phrase("half past nine.", "It's", "", "en")]
-    await sound_of(voice := Noting(), "", "It's half past nine." + " So it is." * (SHORT_ANSWER // 10))
-    assert voice.phrases[0].text == "It's half past nine."
+    long = "It's nine" + " and it is late" * (SHORT_CLAUSE // 15)
+    await sound_of(voice := Noting(), "", f"Well then, {long}")
+    assert voice.phrases[0].text == "Well"
+    await sound_of(voice := Noting(), "", long)
+    assert voice.phrases[0].text == long

@@ -50,6 +50,11 @@ class Clauses:
             return self._cut(len(self.text))
         return self._cut_words(gap) if hurry and gap else None
 
+    def ends_within(self, letters: int) -> bool:
+        """Whether the next clause does, in a text that has ended."""
+        limit = self.taken + letters
+        return len(self.text) <= limit or any(mark["stop"] for mark in _MARKS.finditer(self.text, self.taken, limit))
+
     def _cut_words(self, gap: int) -> Cut:
         return self._cut(gap, _WORD.findall(self.text, gap, gap + LONGEST_CLAUSE)[0])
 

@@ -22,7 +22,7 @@ AHEAD_S = 3
 FAST_LETTERS_PER_S = 40
 SPOKEN_LETTERS_PER_S = 15
 # So many letters can be planned while the first word of them plays.
-SHORT_ANSWER = 100
+SHORT_CLAUSE = 80
 BETWEEN_SENTENCES = np.zeros(SPEAKER_RATE // 8, np.float32)
 AUDIBLE = 0.01
 POLL_S = 0.02
@@ -96,7 +96,7 @@ class Speech:
         if not self._voice.joins_words or not self._first_text or self.playback.seconds_left > RUNNING_DRY_S:
             return False
         if self._clauses.ended:
-            return len(self._clauses.text) <= SHORT_ANSWER
+            return self._clauses.ends_within(SHORT_CLAUSE)
         since, letters = self._first_text
         mid_clause = bool(self._spoken and self._spoken[-1].cut.phrase.after)
         return mid_clause or len(self._clauses.text) - letters >= FAST_LETTERS_PER_S * (time.monotonic() - since)
