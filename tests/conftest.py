@@ -12,7 +12,8 @@ from tests.support.pulse import SoundServer
 
 # The tests share the user's downloads, even when they move HOME, and keep what they convert in a cache of their own.
 os.environ["HF_HOME"] = HF_HOME
-os.environ["XDG_CACHE_HOME"] = str(folders.cache().with_name("sayso-tests"))
+if "PYTEST_XDIST_WORKER" not in os.environ:  # which inherits it
+    os.environ["XDG_CACHE_HOME"] = str(folders.cache().with_name("sayso-tests"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -52,6 +52,7 @@ main()
 INTERRUPTED_START = """
 import signal, sys
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
 sys.addaudithook(lambda event, what: event == "import" and what[0] == "click" and signal.raise_signal(signal.SIGINT))
 import sayso.__main__
 """

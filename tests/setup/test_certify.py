@@ -32,7 +32,7 @@ def nothing(*_, **__):
     return None
 
 
-def always(*_):
+def always(*_, **__):
     return True
 
 
@@ -41,7 +41,7 @@ def following_links(path):
     yield os.open(Path(path).parent, os.O_RDONLY), Path(path).name
 
 
-def overwriting(entry):
+def overwriting(entry, only_copy):
     Path(entry.target).replace(entry.source)
     return True
 
