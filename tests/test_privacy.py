@@ -3,8 +3,6 @@ import os
 import subprocess
 import sys
 
-from sayso import users_environment
-
 
 def test_onnx_runtime_is_told_to_send_no_telemetry_before_it_loads():
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
@@ -14,7 +12,7 @@ def test_onnx_runtime_is_told_to_send_no_telemetry_before_it_loads():
 
 def test_what_sayso_sets_for_its_libraries_does_not_reach_the_users_programs():
     script = "import os, sayso; print(os.environ['OPENBLAS_NUM_THREADS'], *sayso.users_environment().items())"
-    environment = users_environment() | {"OPENBLAS_NUM_THREADS": "8"}
+    environment = {"OPENBLAS_NUM_THREADS": "8"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert printed.startswith("1 ") and "('OPENBLAS_NUM_THREADS', '8')" in printed and "PYDANTIC" not in printed
 
